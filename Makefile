@@ -1,0 +1,52 @@
+PYTHON ?= python3
+# `make test PROFILE=dev` compiles in seconds, unoptimised.
+PROFILE ?= release
+
+BIN := $(CURDIR)/.venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PIP := "$(BIN)/python" -m pip install --quiet --no-compile --disable-pip-version-check
+
+.PHONY: run test lint format bench interop build lock
+
+run: build
+	"$(BIN)/onrecord" validate examples
+
+test: .venv/.dev build
+	cargo test --locked --quiet
+	"$(BIN)/python" -m pytest -q
+
+lint: .venv/.dev build
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	cargo fmt --check
+	cargo clippy --locked --quiet --all-targets --all-features -- -D warnings
+	"$(BIN)/mypy"
+	"$(BIN)/python" -m mypy.stubtest onrecord._core
+
+format: .venv/.dev
+	"$(BIN)/ruff" check --fix --quiet --exit-zero
+	"$(BIN)/ruff" format --quiet
+	cargo fmt
+
+bench: .venv/.dev build
+	"$(BIN)/python" -m benches $(ONLY)
+
+interop: .venv/.dev build
+	$(PIP) -r tests/interop/requirements.txt
+	"$(BIN)/python" -m pytest -q -o addopts= tests/interop
+
+build: .venv/.base
+	VIRTUAL_ENV="$(CURDIR)/.venv" "$(BIN)/maturin" develop --quiet --locked --profile $(PROFILE)
+
+lock: .venv/.base
+	$(PIP) uv
+	"$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml -o requirements.lock
+
+.venv/.base: requirements.lock
+	$(PYTHON) -m venv .venv
+	$(PIP) -c requirements.lock maturin click rich
+	touch $@
+
+.venv/.dev: .venv/.base
+	$(PIP) -r requirements.lock
+	touch $@

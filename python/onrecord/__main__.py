@@ -1,0 +1,3 @@
+from onrecord.cli import main
+
+main(prog_name="onrecord")

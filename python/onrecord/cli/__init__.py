@@ -1,0 +1,46 @@
+"""The `onrecord` command. Each subcommand is the module of its name, imported when it runs."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from onrecord import __version__
+from onrecord.cli._terminal import inert
+from onrecord.errors import OnrecordError
+
+_COMMANDS = ["validate", "show", "usage", "examine", "census", "probe"]
+_NOT_DONE = 2
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (OnrecordError, OSError) as error:
+            click.echo(f"onrecord: {inert(str(error))}", err=True)
+            ctx.exit(_NOT_DONE)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="onrecord", message="%(prog)s %(version)s")
+def main() -> None:
+    """Read, write and check the record of what AI agents were asked, answered and retrieved."""

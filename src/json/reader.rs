@@ -1,0 +1,305 @@
+//! A pull reader that limits depth and gives every fault a path.
+
+use std::borrow::Cow;
+
+use jiter::{Jiter, JiterError, Peek};
+
+use super::Text;
+use crate::fault::{Code, Fault, Result};
+
+/// The most arrays and objects that may be open at once.
+pub const MAX_DEPTH: usize = 128;
+
+/// The type of a JSON value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Kind {
+    /// The type as a message names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        }
+    }
+}
+
+/// Checks that `bytes` are UTF-8.
+pub fn utf8(bytes: &[u8]) -> Result<&str> {
+    simdutf8::compat::from_utf8(bytes)
+        .map_err(|error| stopped(Code::JsonSyntax, "not UTF-8", error.valid_up_to()))
+}
+
+/// Reads all of `json` as one value. Bad JSON anywhere outranks a wrong value before it.
+pub fn read<'j, T>(json: &'j str, value: impl FnOnce(&mut Reader<'j>) -> Result<T>) -> Result<T> {
+    let mut reader = Reader::new(json);
+    let result = reader
+        .attempt(value)
+        .and_then(|result| reader.finish().and(result));
+    result.map_err(|fault| fault.locate(json.as_bytes(), 1))
+}
+
+/// A position in JSON text. Each method consumes one whole value, or fails.
+#[derive(Clone)]
+pub struct Reader<'j> {
+    jiter: Jiter<'j>,
+    json: &'j str,
+    depth: usize,
+}
+
+impl<'j> Reader<'j> {
+    /// A reader at the start of `json`.
+    pub fn new(json: &'j str) -> Self {
+        Self {
+            jiter: Jiter::new(json.as_bytes()),
+            json,
+            depth: 0,
+        }
+    }
+
+    /// How many bytes have been consumed. After [`Reader::peek`], where the next value starts.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.jiter.current_index()
+    }
+
+    /// The text not yet consumed.
+    #[inline]
+    pub fn rest(&self) -> &'j str {
+        &self.json[self.offset()..]
+    }
+
+    /// The type of the next value.
+    #[inline]
+    pub fn peek(&mut self) -> Result<Kind> {
+        Ok(match self.jiter.peek()? {
+            Peek::String => Kind::String,
+            Peek::Object => Kind::Object,
+            Peek::Array => Kind::Array,
+            Peek::Null => Kind::Null,
+            Peek::True | Peek::False => Kind::Bool,
+            peek if peek.into_inner().is_ascii_digit() || peek == Peek::Minus => Kind::Number,
+            Peek::NaN | Peek::Infinity => return Err(self.syntax("NaN and Infinity are not JSON")),
+            _ => return Err(self.syntax("expected a JSON value")),
+        })
+    }
+
+    /// Consumes the next value only if it is null.
+    #[inline]
+    pub fn null(&mut self) -> Result<bool> {
+        let is_null = self.peek()? == Kind::Null;
+        if is_null {
+            self.jiter.known_null()?;
+        }
+        Ok(is_null)
+    }
+
+    /// Reads a boolean.
+    pub fn boolean(&mut self) -> Result<bool> {
+        self.expect(Kind::Bool)?;
+        Ok(self.jiter.next_bool()?)
+    }
+
+    /// Reads a number, as it is spelled.
+    #[inline]
+    pub fn number(&mut self) -> Result<&'j str> {
+        self.expect(Kind::Number)?;
+        let start = self.offset();
+        self.jiter.next_number_bytes()?;
+        Ok(&self.json[start..self.offset()])
+    }
+
+    /// Reads a string and leaves it escaped: for prose that may never be looked at.
+    #[inline]
+    pub fn text(&mut self) -> Result<Text<'j>> {
+        self.expect(Kind::String)?;
+        let start = self.offset();
+        self.jiter.known_bytes()?;
+        Ok(Text::from_token(&self.json[start..self.offset()]))
+    }
+
+    /// Reads a string and unescapes it in the same pass.
+    #[inline]
+    pub fn string(&mut self) -> Result<Cow<'j, str>> {
+        self.expect(Kind::String)?;
+        let json = self.json;
+        let text = self.jiter.known_str()?;
+        Ok(within(json, text.as_bytes()).map_or_else(
+            || Cow::Owned(text.to_owned()),
+            |at| Cow::Borrowed(&json[at..at + text.len()]),
+        ))
+    }
+
+    /// Reads an array: `item` consumes each item.
+    #[inline]
+    pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.enter(Kind::Array)?;
+        let mut next = self.jiter.known_array()?;
+        let mut index = 0_usize;
+        while next.is_some() {
+            item(self).map_err(|fault| fault.under(index))?;
+            index += 1;
+            next = self.jiter.array_step()?;
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Reads an object: `member` gets each key and consumes its value.
+    #[inline]
+    pub fn object(
+        &mut self,
+        mut member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
+    ) -> Result<()> {
+        self.enter(Kind::Object)?;
+        let json = self.json;
+        let mut next = self.jiter.next_object_bytes()?;
+        while let Some(spelled) = next {
+            let at = within(json, spelled).expect("keys are slices of the input");
+            let key = Text::from_token(&json[at - 1..=at + spelled.len()]).into_cow();
+            member(self, &key).map_err(|fault| fault.under(&key))?;
+            next = self.jiter.next_key_bytes()?;
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Passes over any value, checking its syntax and depth.
+    pub fn skip(&mut self) -> Result<()> {
+        match self.peek()? {
+            Kind::String => drop(self.jiter.known_bytes()?),
+            Kind::Array => {
+                self.enter(Kind::Array)?;
+                let mut more = self.jiter.known_array()?.is_some();
+                while more {
+                    self.skip()?;
+                    more = self.jiter.array_step()?.is_some();
+                }
+                self.depth -= 1;
+            }
+            Kind::Object => {
+                self.enter(Kind::Object)?;
+                let mut more = self.jiter.next_object_bytes()?.is_some();
+                while more {
+                    self.skip()?;
+                    more = self.jiter.next_key_bytes()?.is_some();
+                }
+                self.depth -= 1;
+            }
+            Kind::Number => drop(self.jiter.next_number_bytes()?),
+            Kind::Null | Kind::Bool => self.jiter.next_skip()?,
+        }
+        Ok(())
+    }
+
+    /// Passes over any value and gives its JSON text.
+    #[inline]
+    pub fn raw(&mut self) -> Result<&'j str> {
+        Ok(self.spanned(Self::skip)?.1)
+    }
+
+    /// Reads a value and gives its JSON text too.
+    #[inline]
+    pub fn spanned<T>(
+        &mut self,
+        value: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, &'j str)> {
+        self.peek()?;
+        let start = self.offset();
+        Ok((value(self)?, &self.json[start..self.offset()]))
+    }
+
+    /// Reads a value that may be wrong. The inner error says so, and reading can go on after it.
+    /// The outer error is bad JSON.
+    pub fn attempt<T>(&mut self, value: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
+        let start = self.clone();
+        match value(self) {
+            Err(fault) if fault.offset.is_some() => Err(fault),
+            Err(fault) => {
+                *self = start;
+                self.skip().map(|()| Err(fault))
+            }
+            read => Ok(read),
+        }
+    }
+
+    /// Reads a value whose depth counts from itself: a record inside a wrapper.
+    pub fn rooted<T>(&mut self, value: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = std::mem::take(&mut self.depth);
+        let result = value(self);
+        self.depth = outer;
+        result
+    }
+
+    /// Checks that only white space is left.
+    pub fn finish(&mut self) -> Result<()> {
+        Ok(self.jiter.finish()?)
+    }
+
+    /// The fault for a next value of the wrong type.
+    #[cold]
+    pub fn unexpected(&mut self, expected: &str) -> Box<Fault> {
+        match self.peek() {
+            Ok(found) => Fault::schema(format_args!("expected {expected}, found {}", found.name())),
+            Err(fault) => fault,
+        }
+    }
+
+    #[inline]
+    fn expect(&mut self, kind: Kind) -> Result<()> {
+        if self.peek()? == kind {
+            Ok(())
+        } else {
+            Err(self.unexpected(kind.name()))
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, kind: Kind) -> Result<()> {
+        self.expect(kind)?;
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            let message = format_args!("nested more than {MAX_DEPTH} levels deep");
+            return Err(stopped(Code::TooDeep, message, self.offset()));
+        }
+        Ok(())
+    }
+
+    fn syntax(&self, message: &str) -> Box<Fault> {
+        stopped(Code::JsonSyntax, message, self.offset())
+    }
+}
+
+/// Where `part` starts in `whole`, if it is a slice of it.
+#[inline]
+fn within(whole: &str, part: &[u8]) -> Option<usize> {
+    let at = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
+    (at < whole.len()).then_some(at)
+}
+
+#[cold]
+fn stopped(code: Code, message: impl std::fmt::Display, offset: usize) -> Box<Fault> {
+    Box::new(Fault {
+        offset: Some(offset),
+        ..Fault::new(code, "", message)
+    })
+}
+
+impl From<JiterError> for Box<Fault> {
+    #[cold]
+    fn from(error: JiterError) -> Self {
+        stopped(Code::JsonSyntax, error.error_type, error.index)
+    }
+}

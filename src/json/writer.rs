@@ -1,0 +1,102 @@
+//! A writer whose output is byte for byte that of `serde_json`.
+
+use std::collections::TryReserveError;
+
+use jiter::{CustomFormat, JsonWriter};
+
+use super::{Kind, Reader, Text};
+use crate::fault::Result;
+
+/// How JSON is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// No white space.
+    Compact,
+    /// Two spaces a level, and no final newline.
+    Pretty,
+}
+
+/// Gives the JSON that `value` writes, and whatever it returns.
+pub fn write<T>(layout: Layout, value: impl FnOnce(&mut Writer) -> T) -> (String, T) {
+    let format = match layout {
+        Layout::Compact => CustomFormat::new(),
+        Layout::Pretty => CustomFormat::new().separators(",", ": ").indent("  "),
+    };
+    let mut json = Vec::new();
+    let mut writer = Writer(JsonWriter::with_format(&mut json, format));
+    let result = value(&mut writer);
+    writer.0.finish();
+    let json = simdutf8::basic::from_utf8(&json).expect("only strings were written");
+    (json.to_owned(), result)
+}
+
+/// Writes one JSON value, piece by piece.
+pub struct Writer<'b>(JsonWriter<'b, CustomFormat<'static>>);
+
+/// Writing fails only when memory runs out.
+#[inline]
+fn written(result: std::result::Result<(), TryReserveError>) {
+    result.expect("out of memory");
+}
+
+impl Writer<'_> {
+    /// Writes an object, whose keys and values `members` writes.
+    pub fn object<T>(&mut self, members: impl FnOnce(&mut Self) -> T) -> T {
+        written(self.0.start_object());
+        let result = members(self);
+        written(self.0.end_object());
+        result
+    }
+
+    /// Writes an array, whose items `items` writes.
+    pub fn array<T>(&mut self, items: impl FnOnce(&mut Self) -> T) -> T {
+        written(self.0.start_array());
+        let result = items(self);
+        written(self.0.end_array());
+        result
+    }
+
+    /// Writes a key. Its value comes next.
+    pub fn key(&mut self, key: &str) -> &mut Self {
+        written(self.0.write_key(key));
+        self
+    }
+
+    /// Writes a string.
+    pub fn string(&mut self, text: &str) {
+        written(self.0.write_str(text));
+    }
+
+    /// Writes a string that was read from JSON.
+    pub fn text(&mut self, text: &Text) {
+        match text.canonical_token() {
+            Some(token) => self.token(token),
+            None => self.string(&text.get()),
+        }
+    }
+
+    /// Writes a whole number.
+    pub fn unsigned(&mut self, number: u64) {
+        written(self.0.write_u64(number));
+    }
+
+    /// Writes a finite number in its shortest spelling.
+    pub fn float(&mut self, number: f64) {
+        written(self.0.write_f64(number));
+    }
+
+    /// Writes a number, `true`, `false` or `null`, spelled as given.
+    pub fn token(&mut self, token: &str) {
+        written(self.0.write_raw(token));
+    }
+
+    /// Writes the reader's next value in this layout, keeping key order and number spellings.
+    pub fn copy(&mut self, reader: &mut Reader) -> Result<()> {
+        match reader.peek()? {
+            Kind::Object => self.object(|out| reader.object(|value, key| out.key(key).copy(value))),
+            Kind::Array => self.array(|out| reader.array(|item| out.copy(item))),
+            Kind::String => reader.text().map(|text| self.text(&text)),
+            Kind::Null | Kind::Bool | Kind::Number => reader.raw().map(|token| self.token(token)),
+        }
+    }
+}

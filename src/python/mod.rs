@@ -1,0 +1,29 @@
+//! The `onrecord._core` extension module. It converts, and decides nothing.
+
+mod errors;
+mod input;
+mod kip;
+mod recall;
+mod value;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(core: &Bound<PyModule>) -> PyResult<()> {
+    core.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    add_submodule(core, "kip", kip::register)?;
+    add_submodule(core, "recall", recall::register)
+}
+
+fn add_submodule(
+    core: &Bound<PyModule>,
+    name: &str,
+    register: fn(&Bound<PyModule>) -> PyResult<()>,
+) -> PyResult<()> {
+    let module = PyModule::new(core.py(), &format!("onrecord._core.{name}"))?;
+    register(&module)?;
+    // An extension is no package, so `import` finds its submodules only in `sys.modules`.
+    let modules = core.py().import("sys")?.getattr("modules")?;
+    modules.set_item(module.name()?, &module)?;
+    core.add(name, module)
+}

@@ -1,0 +1,126 @@
+//! Free-form JSON as Python values and back, with every number's spelling kept.
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple, PyType};
+
+use crate::fault::{Code, Fault, Result};
+use crate::json::{Kind, MAX_DEPTH, Reader, Writer};
+
+fn spelled_float(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
+    static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    CLASS.import(py, "onrecord._json", "SpelledFloat")
+}
+
+impl From<PyErr> for Box<Fault> {
+    /// Python could not build or read a value, which makes that value the one at fault.
+    fn from(error: PyErr) -> Self {
+        Fault::schema(error)
+    }
+}
+
+/// The fault for a Python value of the wrong type.
+#[cold]
+pub fn unexpected(value: &Bound<PyAny>, expected: &str) -> Box<Fault> {
+    match value.get_type().name() {
+        Ok(found) => Fault::schema(format_args!("expected {expected}, found {found}")),
+        Err(error) => error.into(),
+    }
+}
+
+/// The text of a `str`.
+pub fn as_str<'a>(value: &'a Bound<PyAny>) -> Result<&'a str> {
+    let text = value.cast::<PyString>();
+    let text = text.map_err(|_| unexpected(value, "a str"))?.to_str();
+    text.map_err(|_| Fault::schema("the text holds a lone surrogate"))
+}
+
+/// Reads the next value as dicts, lists and scalars.
+pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, PyAny>> {
+    Ok(match reader.peek()? {
+        Kind::Object => {
+            let dict = PyDict::new(py);
+            reader.object(|value, key| Ok(dict.set_item(key, decode(py, value)?)?))?;
+            dict.into_any()
+        }
+        Kind::Array => {
+            let list = PyList::empty(py);
+            reader.array(|item| Ok(list.append(decode(py, item)?)?))?;
+            list.into_any()
+        }
+        Kind::String => PyString::new(py, &reader.string()?).into_any(),
+        Kind::Number => number(py, reader.number()?)?,
+        Kind::Bool => PyBool::new(py, reader.boolean()?).to_owned().into_any(),
+        Kind::Null => reader.skip().map(|()| py.None().into_bound(py))?,
+    })
+}
+
+fn number<'py>(py: Python<'py>, spelling: &str) -> PyResult<Bound<'py, PyAny>> {
+    // No `int` is spelled `-0`, and CPython may refuse to convert more digits than this.
+    const MOST_DIGITS: usize = 640;
+    if spelling == "-0" || spelling.contains(['.', 'e', 'E']) || spelling.len() > MOST_DIGITS {
+        return spelled_float(py)?.call1((spelling,));
+    }
+    match spelling.parse::<i64>() {
+        Ok(small) => Ok(PyInt::new(py, small).into_any()),
+        Err(_) => py.get_type::<PyInt>().call1((spelling,)),
+    }
+}
+
+/// Writes mappings, lists, tuples and scalars as JSON.
+pub fn encode(value: &Bound<PyAny>, out: &mut Writer) -> Result<()> {
+    encode_at(value, out, 1).map_err(|mut fault| {
+        if fault.code == Code::TooDeep {
+            fault.path.clear();
+        }
+        fault
+    })
+}
+
+fn encode_at(value: &Bound<PyAny>, out: &mut Writer, depth: usize) -> Result<()> {
+    if value.is_instance_of::<PyString>() {
+        out.string(as_str(value)?);
+    } else if value.is_none() {
+        out.token("null");
+    } else if let Ok(flag) = value.cast::<PyBool>() {
+        out.token(if flag.is_true() { "true" } else { "false" });
+    } else if value.is_instance_of::<PyInt>() {
+        let int = value.py().get_type::<PyInt>();
+        out.token(as_str(&int.call_method1("__repr__", (value,))?)?);
+    } else if let Ok(float) = value.cast::<PyFloat>() {
+        encode_float(float, out)?;
+    } else if depth > MAX_DEPTH {
+        let message = format_args!("cyclic, or nested more than {MAX_DEPTH} levels deep");
+        return Err(Fault::new(Code::TooDeep, "", message).into());
+    } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+        out.array(|out| {
+            value.try_iter()?.enumerate().try_for_each(|(index, item)| {
+                encode_at(&item?, out, depth + 1).map_err(|fault| fault.under(index))
+            })
+        })?;
+    } else if let Ok(mapping) = value.cast::<PyMapping>() {
+        out.object(|out| {
+            mapping.items()?.iter().try_for_each(|member| {
+                let key = member.get_item(0)?;
+                let key = as_str(&key)?;
+                encode_at(&member.get_item(1)?, out.key(key), depth + 1)
+                    .map_err(|fault| fault.under(key))
+            })
+        })?;
+    } else {
+        return Err(unexpected(value, "a JSON value"));
+    }
+    Ok(())
+}
+
+fn encode_float(float: &Bound<PyFloat>, out: &mut Writer) -> Result<()> {
+    if float.is_instance(spelled_float(float.py())?)? {
+        let spelling = float.getattr("spelling")?;
+        out.token(crate::json::read(as_str(&spelling)?, Reader::number)?);
+    } else if float.value().is_finite() {
+        out.float(float.value());
+    } else {
+        return Err(Fault::schema("NaN and Infinity are not JSON"));
+    }
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Recall diagnostics: what an agent retrieved, read from its tool outputs.
