@@ -1,0 +1,1 @@
+"""Each module here has a `rows()` that yields `benches.harness.Row`s."""
