@@ -1,0 +1,1 @@
+"""The witness format in tuned pure Python: the benchmarks' baseline and the tests' oracle."""
