@@ -1,0 +1,98 @@
+//! The self-report that a model appends to its answer.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::FinderRev;
+
+use super::payload::json_payload;
+use super::source::Source;
+use crate::json::Reader;
+
+/// The tag that opens a footer.
+pub const META_OPEN: &str = "<memory_meta>";
+/// The tag that closes a footer.
+pub const META_CLOSE: &str = "</memory_meta>";
+
+static OPENING: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(META_OPEN));
+
+/// What a model says of its own recall.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Footer {
+    /// Whether the footer holds a JSON object at all.
+    pub has_payload: bool,
+    /// Whether the model claims to have found something.
+    pub found: Option<bool>,
+    /// How unsure it is, from 0 to 1.
+    pub uncertainty: Option<f64>,
+    /// What could not be read, in words.
+    pub flaw: Option<&'static str>,
+}
+
+impl Footer {
+    fn read(block: &str) -> Self {
+        let mut footer = Self::default();
+        let Some(payload) = json_payload(block) else {
+            footer.flaw = Some("the footer holds no JSON object");
+            return footer;
+        };
+        let (mut found, mut uncertainty) = (None, None);
+        let read = Reader::new(payload).object(|value, key| match key.as_ref() {
+            "found" => value.optional(Source::flag).map(|read| found = read),
+            "uncertainty" => value.optional(Source::float).map(|read| uncertainty = read),
+            _ => value.skip(),
+        });
+        footer.has_payload = read.is_ok();
+        footer.found = found.flatten();
+        // Adding zero turns -0 into 0.
+        footer.uncertainty = uncertainty
+            .flatten()
+            .map(|number| number.clamp(0.0, 1.0) + 0.0);
+        footer.flaw = match (found, uncertainty) {
+            (Some(None), _) => Some("the footer's `found` is not true or false"),
+            (_, Some(None)) => Some("the footer's `uncertainty` is not a number"),
+            _ => None,
+        };
+        footer
+    }
+}
+
+/// Splits model output into its answer and its last footer, in linear time.
+///
+/// A block that holds an object is a footer if it starts a line or ends the text. One that holds
+/// none must do both, so that prose which mentions the tags is left alone.
+pub fn split_footer(text: &str) -> (Cow<'_, str>, Option<Footer>) {
+    let trimmed = text.trim_end();
+    let mut limit = trimmed.len();
+    for start in OPENING.rfind_iter(trimmed.as_bytes()) {
+        let inside = &trimmed[start + META_OPEN.len()..limit];
+        limit = start;
+        let Some((block, _)) = inside.split_once(META_CLOSE) else {
+            continue;
+        };
+        let before = trimmed[..start].trim_end();
+        let after = &trimmed[start + META_OPEN.len() + block.len() + META_CLOSE.len()..];
+        let starts_line = before.is_empty() || trimmed[before.len()..start].contains('\n');
+        let ends_text = after.is_empty();
+        if !starts_line && !ends_text {
+            continue;
+        }
+        let footer = Footer::read(block);
+        if footer.has_payload || (starts_line && ends_text) {
+            let answer = match (before, after.trim_start()) {
+                (only, "") | ("", only) => Cow::Borrowed(only),
+                (before, after) => Cow::Owned([before, after].join("\n")),
+            };
+            return (answer, Some(footer));
+        }
+    }
+    (Cow::Borrowed(trimmed), None)
+}
+
+/// Cuts `text` after `limit` code points, and says so if that removed anything.
+pub fn truncate_chars(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((cut, _)) => Cow::Owned([&text[..cut], "…(truncated)"].concat()),
+        None => Cow::Borrowed(text),
+    }
+}

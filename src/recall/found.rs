@@ -1,0 +1,153 @@
+//! What one tool output holds: elements, the ids behind beliefs, and ids that could not be read.
+
+use foldhash::{HashSet, HashSetExt};
+
+/// A memory that a tool returned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Citation<'f> {
+    /// Its id.
+    pub entity: &'f str,
+    /// The local name of its schema or predicate.
+    pub type_name: Option<&'f str>,
+    /// Its name.
+    pub name: Option<&'f str>,
+    /// An assertion's confidence.
+    pub confidence: Option<f64>,
+    /// Who asserted it.
+    pub source: Option<&'f str>,
+    /// When it was stored.
+    pub created_at: Option<&'f str>,
+    /// Whether an assertion supports or rejects its proposition.
+    pub stance: Option<&'f str>,
+    /// Whether an assertion still stands.
+    pub lifecycle: Option<&'f str>,
+}
+
+/// What one output holds. Its strings share one buffer, so that an element costs no allocation.
+#[derive(Debug, Default)]
+pub struct Found {
+    pub(super) pool: String,
+    pub(super) items: Vec<Item>,
+    /// Whether the output holds a KIP envelope, whatever its status.
+    pub(super) has_envelope: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Item {
+    pub what: What,
+    /// Brain flags a `partial` envelope as an error, yet its succeeded entries count.
+    pub in_partial: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum What {
+    Element(Span, Details),
+    /// A proposition or assertion that a BELIEF row rests on.
+    Belief(Span),
+    /// An id in text that is not read as JSON.
+    Unread(Span),
+    /// Rows or hits that name no memory.
+    Rows,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Details {
+    pub schema: Option<Span>,
+    pub predicate: Option<Span>,
+    pub name: Option<Span>,
+    pub confidence: Option<f64>,
+    pub source: Option<Span>,
+    pub created_at: Option<Span>,
+    pub stance: Option<Span>,
+    pub lifecycle: Option<Span>,
+}
+
+/// A string in the pool.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span(usize, usize);
+
+impl Found {
+    #[inline]
+    pub(super) fn store(&mut self, text: &str) -> Span {
+        const USUAL_BYTES: usize = 1000;
+        if self.pool.capacity() == 0 {
+            self.pool.reserve(USUAL_BYTES);
+        }
+        let start = self.pool.len();
+        self.pool.push_str(text);
+        Span(start, self.pool.len())
+    }
+
+    #[inline]
+    pub(super) fn text(&self, Span(start, end): Span) -> &str {
+        &self.pool[start..end]
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, what: What) {
+        let in_partial = false;
+        self.items.push(Item { what, in_partial });
+    }
+
+    /// Drops what an output that is marked as an error cannot vouch for.
+    pub fn mark_failed(&mut self) {
+        self.items.retain(|item| item.in_partial);
+    }
+
+    /// Whether the output holds no row, hit or element, read or unread.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    /// Every concept, proposition and assertion, as often as it stands in the output.
+    pub fn citations(&self) -> impl Iterator<Item = Citation<'_>> {
+        self.items.iter().filter_map(|item| {
+            let What::Element(id, details) = &item.what else {
+                return None;
+            };
+            let text = |span: Option<Span>| span.map(|span| self.text(span));
+            let entity = self.text(*id);
+            let is_assertion = entity.starts_with('A');
+            Some(Citation {
+                entity,
+                type_name: text(details.schema.or(details.predicate)),
+                name: text(details.name),
+                confidence: details.confidence.filter(|_| is_assertion),
+                source: text(details.source),
+                created_at: text(details.created_at),
+                stance: text(details.stance.filter(|_| is_assertion)),
+                lifecycle: text(details.lifecycle.filter(|_| is_assertion)),
+            })
+        })
+    }
+
+    /// The propositions and assertions that BELIEF rows rest on.
+    pub fn belief_ids(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter_map(|item| match item.what {
+            What::Belief(id) => Some(self.text(id)),
+            _ => None,
+        })
+    }
+
+    /// The first id that stands in unreadable text and in none of the output's elements.
+    pub fn unread_id(&self) -> Option<&str> {
+        let mut cited: Option<HashSet<&str>> = None;
+        let mut unread = self.items.iter().filter_map(|item| match item.what {
+            What::Unread(id) => Some(self.text(id)),
+            _ => None,
+        });
+        unread.find(|id| {
+            let entities = || self.citations().map(|citation| citation.entity).collect();
+            !cited.get_or_insert_with(entities).contains(id)
+        })
+    }
+}
+
+/// One citation for each id, from the output that returned it first.
+pub fn first_citations<'f>(
+    outputs: impl Iterator<Item = &'f Found> + Clone,
+) -> impl Iterator<Item = Citation<'f>> {
+    let mut seen = HashSet::with_capacity(outputs.clone().map(|found| found.items.len()).sum());
+    let citations = outputs.flat_map(Found::citations);
+    citations.filter(move |citation| seen.insert(citation.entity))
+}

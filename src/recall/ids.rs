@@ -1,0 +1,73 @@
+//! How the ids of memory elements are spelled.
+
+/// The kinds of element that are memories. Evidence and activities only say where one came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntityKind {
+    /// `C-7`
+    Concept,
+    /// `P-7`
+    Proposition,
+    /// `A-7`
+    Assertion,
+}
+
+impl EntityKind {
+    /// The kind that `id` names, if it is a tag, a hyphen and ASCII digits.
+    #[inline]
+    pub fn of(id: &str) -> Option<Self> {
+        let [tag, b'-', digits @ ..] = id.as_bytes() else {
+            return None;
+        };
+        let kind = match tag {
+            b'C' => Self::Concept,
+            b'P' => Self::Proposition,
+            b'A' => Self::Assertion,
+            _ => return None,
+        };
+        (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit)).then_some(kind)
+    }
+}
+
+/// Whether an engine could have issued `id`: one of five tags and a u64 in its only spelling.
+#[inline]
+pub fn is_element_id(id: &str) -> bool {
+    match id.as_bytes() {
+        [b'C' | b'P' | b'A' | b'E' | b'X', b'-', digits @ ..] => {
+            matches!(digits, [b'0'] | [b'1'..=b'9', ..]) && id[2..].parse::<u64>().is_ok()
+        }
+        _ => false,
+    }
+}
+
+/// What follows the last `/` of a symbol's reference.
+#[inline]
+pub fn local_symbol_name(reference: &str) -> &str {
+    let slash = reference.bytes().rposition(|byte| byte == b'/');
+    slash.map_or(reference, |at| &reference[at + 1..])
+}
+
+/// The entity ids that stand in `text` as whole words.
+///
+/// Only ASCII extends a word, since Chinese and Japanese put no space around an id. A hyphen
+/// extends it too where more of a word follows, as in the part numbers `RX-C-12` and `C-12-b`.
+pub fn named_ids(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    memchr::memchr_iter(b'-', bytes).filter_map(move |hyphen| {
+        let start = hyphen.checked_sub(1)?;
+        let digits = bytes[hyphen + 1..]
+            .iter()
+            .take_while(|b| b.is_ascii_digit());
+        let end = hyphen + 1 + digits.count();
+        let id = text.get(start..end)?;
+        EntityKind::of(id)?;
+        let joined = word_goes_on(bytes[..start].iter().rev()) || word_goes_on(bytes[end..].iter());
+        (!joined).then_some(id)
+    })
+}
+
+fn word_goes_on<'b>(mut beyond: impl Iterator<Item = &'b u8>) -> bool {
+    match beyond.next() {
+        Some(b'-' | b'_') => beyond.next().is_some_and(u8::is_ascii_alphanumeric),
+        next => next.is_some_and(u8::is_ascii_alphanumeric),
+    }
+}
