@@ -2,6 +2,8 @@
 
 use foldhash::{HashSet, HashSetExt};
 
+use super::ids::EntityKind;
+
 /// A memory that a tool returned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Citation<'f> {
@@ -21,6 +23,13 @@ pub struct Citation<'f> {
     pub stance: Option<&'f str>,
     /// Whether an assertion still stands.
     pub lifecycle: Option<&'f str>,
+}
+
+impl Citation<'_> {
+    /// Whether the memory is an assertion.
+    pub fn is_assertion(&self) -> bool {
+        EntityKind::of(self.entity) == Some(EntityKind::Assertion)
+    }
 }
 
 /// What one output holds. Its strings share one buffer, so that an element costs no allocation.
@@ -107,7 +116,7 @@ impl Found {
             };
             let text = |span: Option<Span>| span.map(|span| self.text(span));
             let entity = self.text(*id);
-            let is_assertion = entity.starts_with('A');
+            let is_assertion = EntityKind::of(entity) == Some(EntityKind::Assertion);
             Some(Citation {
                 entity,
                 type_name: text(details.schema.or(details.predicate)),
@@ -115,8 +124,8 @@ impl Found {
                 confidence: details.confidence.filter(|_| is_assertion),
                 source: text(details.source),
                 created_at: text(details.created_at),
-                stance: text(details.stance.filter(|_| is_assertion)),
-                lifecycle: text(details.lifecycle.filter(|_| is_assertion)),
+                stance: text(details.stance),
+                lifecycle: text(details.lifecycle),
             })
         })
     }

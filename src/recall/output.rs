@@ -34,18 +34,19 @@ impl<K> Value<K> {
         })?;
         Ok(decoded.unwrap_or(Self::Kept(kept)))
     }
-}
 
-impl Value<&str> {
-    /// The same value, no longer borrowing its JSON text.
-    pub fn into_owned<K>(self) -> Value<K> {
+    /// The same value, with whatever was kept replaced by its JSON text.
+    pub fn into_owned<L>(self, json: &impl Fn(K) -> String) -> Value<L> {
         match self {
-            Self::Kept(json) => Value::Json(json.to_owned()),
+            Self::Kept(kept) => Value::Json(json(kept)),
             Self::Json(json) => Value::Json(json),
             Self::Prose(text) => Value::Prose(text),
-            Self::Blocks(blocks) => {
-                Value::Blocks(blocks.into_iter().map(Self::into_owned).collect())
-            }
+            Self::Blocks(blocks) => Value::Blocks(
+                blocks
+                    .into_iter()
+                    .map(|block| block.into_owned(json))
+                    .collect(),
+            ),
             Self::Missing => Value::Missing,
         }
     }
@@ -144,7 +145,7 @@ impl<K: Clone> Output<K> {
         let (is_json, has_mcp_key) = found.walk_text(&text);
         if has_mcp_key && let Ok(Some(result)) = Output::read_mcp_result(&mut Reader::new(&text)) {
             return Self {
-                value: result.value.into_owned(),
+                value: result.value.into_owned(&str::to_owned),
                 found: result.found,
                 is_error: result.is_error,
             };

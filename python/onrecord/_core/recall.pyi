@@ -1,0 +1,57 @@
+from collections.abc import Sequence
+from typing import Any, TypeAlias, final
+
+from onrecord.recall import MemoryCitation, RecallMeta, ToolTrace
+
+__all__ = [
+    "META_TAG_CLOSE",
+    "META_TAG_OPEN",
+    "StoredOutput",
+    "dump",
+    "is_assertion_entity_id",
+    "is_concept_entity_id",
+    "is_entity_id",
+    "is_proposition_entity_id",
+    "load",
+    "local_symbol_name",
+    "parse_json_payload",
+    "read_conversation",
+    "read_messages",
+    "split_recall_meta",
+    "trace_citations",
+    "trace_entity_ids",
+    "truncate_chars",
+    "value_citations",
+]
+
+_Unread: TypeAlias = list[tuple[int, str]]
+_Standing: TypeAlias = tuple[str, str | None, str | None]
+
+META_TAG_OPEN: str
+META_TAG_CLOSE: str
+
+@final
+class StoredOutput:
+    def decode(self) -> Any: ...
+
+def read_messages(messages: object) -> tuple[ToolTrace, ...]: ...
+def read_conversation(
+    json: str | bytes, counted: Sequence[str] | None
+) -> tuple[str | None, RecallMeta | None, tuple[ToolTrace, ...], list[_Standing]]: ...
+def trace_citations(
+    tools: Sequence[ToolTrace], counted: Sequence[str] | None
+) -> tuple[list[MemoryCitation], _Unread]: ...
+def trace_entity_ids(
+    tools: Sequence[ToolTrace], counted: Sequence[str] | None
+) -> tuple[list[str], _Unread]: ...
+def value_citations(value: object) -> tuple[list[MemoryCitation], str | None]: ...
+def is_entity_id(text: str) -> bool: ...
+def is_concept_entity_id(text: str) -> bool: ...
+def is_proposition_entity_id(text: str) -> bool: ...
+def is_assertion_entity_id(text: str) -> bool: ...
+def local_symbol_name(reference: str) -> str: ...
+def split_recall_meta(text: str) -> tuple[str, RecallMeta | None]: ...
+def parse_json_payload(text: str) -> dict[str, Any]: ...
+def truncate_chars(text: str, limit: int) -> str: ...
+def load(json: str | bytes) -> Any: ...
+def dump(value: object, pretty: bool) -> str: ...

@@ -1,0 +1,45 @@
+"""What an agent retrieved from a KIP memory, read from its tool outputs and never from its word."""
+
+from onrecord._core.recall import META_TAG_CLOSE as RECALL_META_TAG_CLOSE
+from onrecord._core.recall import META_TAG_OPEN as RECALL_META_TAG_OPEN
+from onrecord._core.recall import (
+    is_assertion_entity_id,
+    is_concept_entity_id,
+    is_entity_id,
+    is_proposition_entity_id,
+    local_symbol_name,
+    parse_json_payload,
+    split_recall_meta,
+    truncate_chars,
+)
+from onrecord.recall._conversation import AssertionState, RecallConversation, read_conversation
+from onrecord.recall._models import MemoryCitation, RecallMeta, ToolTrace
+from onrecord.recall._trace import (
+    RecallTrace,
+    UnreadOutputWarning,
+    citations_from_json,
+    extract_memory_citations,
+)
+
+__all__ = [
+    "RECALL_META_TAG_CLOSE",
+    "RECALL_META_TAG_OPEN",
+    "AssertionState",
+    "MemoryCitation",
+    "RecallConversation",
+    "RecallMeta",
+    "RecallTrace",
+    "ToolTrace",
+    "UnreadOutputWarning",
+    "citations_from_json",
+    "extract_memory_citations",
+    "is_assertion_entity_id",
+    "is_concept_entity_id",
+    "is_entity_id",
+    "is_proposition_entity_id",
+    "local_symbol_name",
+    "parse_json_payload",
+    "read_conversation",
+    "split_recall_meta",
+    "truncate_chars",
+]
