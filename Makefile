@@ -23,7 +23,7 @@ lint: .venv/.dev build
 	"$(BIN)/python" -m mypy.stubtest onrecord._core
 
 format: .venv/.dev
-	"$(BIN)/ruff" check --fix --quiet --exit-zero
+	"$(BIN)/ruff" check --fix-only --quiet
 	"$(BIN)/ruff" format --quiet
 	cargo fmt
 
@@ -35,12 +35,13 @@ interop: .venv/.dev build
 	"$(BIN)/python" -m pytest -q -o addopts= tests/interop
 
 build: .venv/.base
-	VIRTUAL_ENV="$(CURDIR)/.venv" "$(BIN)/maturin" develop --quiet --locked --profile $(PROFILE)
+	PIP_QUIET=1 VIRTUAL_ENV="$(CURDIR)/.venv" \
+		"$(BIN)/maturin" develop --quiet --locked --profile $(PROFILE)
 
 lock: .venv/.base
 	$(PIP) uv
 	"$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--all-extras --group dev pyproject.toml -o requirements.lock
+		--all-extras --group tools pyproject.toml -o requirements.lock
 
 .venv/.base: requirements.lock
 	$(PYTHON) -m venv .venv
