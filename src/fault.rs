@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::place::Place;
+
 /// Whether a fault makes its record invalid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -124,13 +126,12 @@ impl Fault {
         self
     }
 
-    /// Adds the line and column of a fault in the JSON `text`, which starts on `first_line`.
+    /// Adds the line and column of a fault in the JSON `text`, which starts at `start`.
     #[cold]
-    pub fn locate(mut self: Box<Self>, text: &[u8], first_line: u64) -> Box<Self> {
+    pub fn locate(mut self: Box<Self>, text: &[u8], mut start: Place) -> Box<Self> {
         if let Some(offset) = self.offset.take() {
-            let before = &text[..offset.min(text.len())];
-            let line = first_line + count_lines(before);
-            let column = before.len() - memchr::memrchr(b'\n', before).map_or(0, |at| at + 1) + 1;
+            start.pass(&text[..offset.min(text.len())]);
+            let Place { line, column, .. } = start;
             self.message = format!("{} at line {line}, column {column}", self.message);
         }
         self
@@ -144,11 +145,6 @@ impl Display for Fault {
             path => write!(f, "{} ({path})", self.message),
         }
     }
-}
-
-/// The number of LFs in `text`.
-pub fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 /// The most characters of input that a message repeats.

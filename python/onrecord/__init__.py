@@ -1,7 +1,46 @@
 """Read, write and check the record of what AI agents were asked, answered and retrieved."""
 
-from onrecord._core import VERSION
-from onrecord.errors import OnrecordError
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["OnrecordError"]
+from onrecord._archive import Progress
+from onrecord._core import VERSION
+from onrecord.errors import (
+    ArchiveError,
+    BatchError,
+    ExaminationError,
+    KipError,
+    MissingExtraError,
+    OnrecordError,
+    RecordError,
+)
+from onrecord.report import Finding, Report
+from onrecord.validation import check, validate
+
+__all__ = [
+    "ArchiveError",
+    "BatchError",
+    "ExaminationError",
+    "Finding",
+    "KipError",
+    "MissingExtraError",
+    "OnrecordError",
+    "Progress",
+    "RecordError",
+    "Report",
+    "check",
+    "validate",
+]
 __version__ = VERSION
+
+if TYPE_CHECKING:
+    from onrecord import kip as kip
+    from onrecord import recall as recall
+    from onrecord import witness as witness
+else:
+
+    def __getattr__(name: str) -> object:
+        # Imported on first use: defining their dataclasses takes longer than all the rest.
+        if name in ("kip", "recall", "witness"):
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

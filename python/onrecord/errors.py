@@ -1,5 +1,7 @@
 """The exceptions that onrecord raises."""
 
+from typing import Any
+
 
 class OnrecordError(Exception):
     """The base of every exception that onrecord raises."""
@@ -38,7 +40,18 @@ class RecordError(OnrecordError, ValueError):
 
 
 class ArchiveError(OnrecordError):
-    """Files could not be read whole, or held no records."""
+    """Files could not be read whole, or held no records.
+
+    `args` has each problem, and `report` what was made of all that could be read.
+    """
+
+    def __init__(self, *problems: str, report: Any = None) -> None:
+        super().__init__(*problems)
+        self.report = report
+
+    def __str__(self) -> str:
+        more = len(self.args) - 1
+        return f"{self.args[0]} (and {more} more)" if more > 0 else super().__str__()
 
 
 class KipError(OnrecordError):

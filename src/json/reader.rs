@@ -6,6 +6,7 @@ use jiter::{Jiter, JiterError, Peek};
 
 use super::Text;
 use crate::fault::{Code, Fault, Result};
+use crate::place::Place;
 
 /// The most arrays and objects that may be open at once.
 pub const MAX_DEPTH: usize = 128;
@@ -48,7 +49,7 @@ pub fn read<'j, T>(json: &'j str, value: impl FnOnce(&mut Reader<'j>) -> Result<
     let result = reader
         .attempt(value)
         .and_then(|result| reader.finish().and(result));
-    result.map_err(|fault| fault.locate(json.as_bytes(), 1))
+    result.map_err(|fault| fault.locate(json.as_bytes(), Place::START))
 }
 
 /// A position in JSON text. Each method consumes one whole value, or fails.
@@ -57,6 +58,9 @@ pub struct Reader<'j> {
     jiter: Jiter<'j>,
     json: &'j str,
     depth: usize,
+    /// Keys to look out for in the outermost object, and a bit for each one met.
+    watched: &'static [&'static str],
+    met: u32,
 }
 
 impl<'j> Reader<'j> {
@@ -66,6 +70,8 @@ impl<'j> Reader<'j> {
             jiter: Jiter::new(json.as_bytes()),
             json,
             depth: 0,
+            watched: &[],
+            met: 0,
         }
     }
 
@@ -75,9 +81,14 @@ impl<'j> Reader<'j> {
         self.jiter.current_index()
     }
 
-    /// The text not yet consumed.
+    /// The bytes not yet consumed.
     #[inline]
-    pub fn rest(&self) -> &'j str {
+    pub fn rest(&self) -> &'j [u8] {
+        &self.json.as_bytes()[self.offset()..]
+    }
+
+    /// The text not yet consumed.
+    pub fn rest_text(&self) -> &'j str {
         &self.json[self.offset()..]
     }
 
@@ -169,6 +180,9 @@ impl<'j> Reader<'j> {
         while let Some(spelled) = next {
             let at = within(json, spelled).expect("keys are slices of the input");
             let key = Text::from_token(&json[at - 1..=at + spelled.len()]).into_cow();
+            if self.depth == 1 {
+                self.met |= position(self.watched, &key).map_or(0, |index| 1 << index);
+            }
             member(self, &key).map_err(|fault| fault.under(&key))?;
             next = self.jiter.next_key_bytes()?;
         }
@@ -235,12 +249,31 @@ impl<'j> Reader<'j> {
         }
     }
 
-    /// Reads a value whose depth counts from itself: a record inside a wrapper.
-    pub fn rooted<T>(&mut self, value: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = std::mem::take(&mut self.depth);
-        let result = value(self);
-        self.depth = outer;
-        result
+    /// Reads a value as a root, from which depth counts. Also tells which of `keys` were met
+    /// in it, if it is an object, with one bit for each.
+    pub fn rooted<T>(
+        &mut self,
+        keys: &'static [&'static str],
+        value: impl FnOnce(&mut Self) -> T,
+    ) -> (T, u32) {
+        let outer = (self.depth, self.watched, self.met);
+        (self.depth, self.watched, self.met) = (0, keys, 0);
+        let read = (value(self), self.met);
+        (self.depth, self.watched, self.met) = outer;
+        read
+    }
+
+    /// Looks ahead in the next object: which of `keys` stands first? None if it cannot be told.
+    pub fn first_key(&self, keys: &[&str]) -> Option<usize> {
+        let mut ahead = self.jiter.clone();
+        let mut key = ahead.next_object().ok()??;
+        loop {
+            if let Some(index) = position(keys, key) {
+                return Some(index);
+            }
+            ahead.next_skip().ok()?;
+            key = ahead.next_key().ok()??;
+        }
     }
 
     /// Checks that only white space is left.
@@ -280,6 +313,11 @@ impl<'j> Reader<'j> {
     fn syntax(&self, message: &str) -> Box<Fault> {
         stopped(Code::JsonSyntax, message, self.offset())
     }
+}
+
+#[inline]
+fn position(keys: &[&str], key: &str) -> Option<usize> {
+    keys.iter().position(|&known| known == key)
 }
 
 /// Where `part` starts in `whole`, if it is a slice of it.

@@ -14,12 +14,15 @@ pub enum Layout {
     Compact,
     /// Two spaces a level, and no final newline.
     Pretty,
+    /// Compact, and with all but ASCII escaped, so that it is safe on any terminal.
+    Ascii,
 }
 
 /// Gives the JSON that `value` writes, and whatever it returns.
 pub fn write<T>(layout: Layout, value: impl FnOnce(&mut Writer) -> T) -> (String, T) {
     let format = match layout {
         Layout::Compact => CustomFormat::new(),
+        Layout::Ascii => CustomFormat::new().ensure_ascii(true).escape_delete(true),
         Layout::Pretty => CustomFormat::new().separators(",", ": ").indent("  "),
     };
     let mut json = Vec::new();

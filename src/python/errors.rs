@@ -2,12 +2,28 @@
 
 use pyo3::prelude::*;
 
-use crate::fault::Fault;
+use crate::fault::{Code, Fault};
+use crate::witness::batch;
 
+pyo3::import_exception!(onrecord.errors, BatchError);
 pyo3::import_exception!(onrecord.errors, RecordError);
 
 impl From<Box<Fault>> for PyErr {
     fn from(fault: Box<Fault>) -> Self {
         RecordError::new_err((fault.message, fault.code.name(), fault.path))
+    }
+}
+
+impl From<batch::BatchError> for PyErr {
+    fn from(error: batch::BatchError) -> Self {
+        BatchError::new_err((error.cause, Code::BatchMalformed.name(), error.line))
+    }
+}
+
+impl From<Box<Fault>> for batch::BatchError {
+    /// A wrong value met on the way into a batch.
+    fn from(fault: Box<Fault>) -> Self {
+        let cause = fault.to_string();
+        Self { line: None, cause }
     }
 }

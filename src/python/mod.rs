@@ -1,16 +1,22 @@
 //! The `onrecord._core` extension module. It converts, and decides nothing.
 
+mod archive;
+mod class;
 mod errors;
 mod input;
 mod kip;
 mod recall;
+mod scan;
 mod value;
+mod witness;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     core.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    archive::register(core)?;
+    add_submodule(core, "witness", witness::register)?;
     add_submodule(core, "kip", kip::register)?;
     add_submodule(core, "recall", recall::register)
 }

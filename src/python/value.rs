@@ -15,7 +15,7 @@ fn spelled_float(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
 impl From<PyErr> for Box<Fault> {
     /// Python could not build or read a value, which makes that value the one at fault.
     fn from(error: PyErr) -> Self {
-        Fault::schema(error)
+        Python::attach(|py| Fault::schema(error.value(py)))
     }
 }
 

@@ -12,8 +12,13 @@ from onrecord.cli._terminal import inert
 from onrecord.errors import OnrecordError
 
 _COMMANDS = ["validate", "show", "usage", "examine", "census", "probe"]
-_NOT_DONE = 2
+NOT_DONE = 2
 _INTERRUPTED = 130
+
+
+def complain(problem: object) -> None:
+    """Say on standard error why a job could not be done whole."""
+    click.echo(f"onrecord: {inert(str(problem))}", err=True)
 
 
 class _Commands(click.Group):
@@ -34,8 +39,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (OnrecordError, OSError) as error:
-            click.echo(f"onrecord: {inert(str(error))}", err=True)
-            ctx.exit(_NOT_DONE)
+            complain(error)
+            ctx.exit(NOT_DONE)
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
 

@@ -1,0 +1,72 @@
+"""Validation on the workers of an executor."""
+
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
+
+from onrecord import _core
+from onrecord._archive import STDIN, OnProgress, Progress
+from onrecord.report import Report
+from onrecord.validation import scan
+
+# Enough tasks to keep a cluster busy, and few enough that scheduling them costs little.
+_MOST_TASKS = 512
+
+
+def distribute(
+    executor: Executor,
+    files: Sequence[str],
+    jobs: int | None,
+    tools: Sequence[str] | None,
+    max_findings: int | None,
+    progress: OnProgress | None,
+) -> Report:
+    """The report that `scan` gives on `files`, made by the executor's workers."""
+    if STDIN in files:
+        raise ValueError("an executor's workers cannot read standard input")
+    size = len(files) // _MOST_TASKS + 1
+    shares = [files[start : start + size] for start in range(0, len(files), size)]
+    options = Path.cwd(), jobs, tools, max_findings, uuid4()
+    tasks = deque(executor.submit(_scan_share, share, *options) for share in shares)
+    report, done = Report(), 0
+    total = _core.stored_bytes(files) if progress else None
+    try:
+        for share in shares:
+            report = report.merged(tasks[0].result(), max_findings)
+            tasks.popleft()
+            if progress:
+                done += _core.stored_bytes(share) or 0
+                progress(Progress(done, total))
+    finally:
+        for task in tasks:
+            task.cancel()
+    return report
+
+
+def _scan_share(
+    files: Sequence[str],
+    folder: Path,
+    jobs: int | None,
+    tools: Sequence[str] | None,
+    max_findings: int | None,
+    _run: object,
+) -> Report:
+    """Scan `files` as seen from the caller's `folder`, and name them as the caller does.
+
+    `_run` is unique, so that an executor that caches by argument never answers from a past run.
+    """
+    names = {str(folder / file): file for file in files}
+    report = scan([str(folder / file) for file in files], jobs, tools, max_findings)
+
+    def rename(problem: str) -> str:
+        found = (path for path in names if problem.startswith(f"{path}: "))
+        return next((names[path] + problem[len(path) :] for path in found), problem)
+
+    return replace(
+        report,
+        findings=[replace(finding, file=names[str(finding.file)]) for finding in report.findings],
+        problems=tuple(map(rename, report.problems)),
+    )

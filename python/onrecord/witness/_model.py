@@ -1,0 +1,85 @@
+"""What all the models share."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar, Self
+from uuid import UUID
+
+from onrecord._core import witness as core
+from onrecord.errors import RecordError
+
+
+class Redacted(str):
+    """The marker `[redacted by AMD-YYYY-NNNN]`, which an amendment may leave in any field."""
+
+    __slots__ = ()
+
+
+class _NoExtra(Mapping[str, Any]):
+    __slots__ = ()
+
+    def __getitem__(self, key: str) -> Any:
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(())
+
+    def __len__(self) -> int:
+        return 0
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __repr__(self) -> str:
+        return "{}"
+
+    def __reduce__(self) -> str:
+        return "NO_EXTRA"
+
+
+NO_EXTRA: Mapping[str, Any] = _NoExtra()
+
+
+class Model:
+    """A frozen dataclass with a JSON form."""
+
+    __slots__ = ()
+    # The name under which the core knows the class, and so its subclasses.
+    _name: ClassVar[str]
+    # How `__init__` turns what callers find handy, such as a list, into what a field holds.
+    _coercions: ClassVar[Mapping[str, Callable[[Any], Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if not hasattr(cls, "_name"):
+            cls._name = cls.__name__
+
+    def __post_init__(self) -> None:
+        for name, coerce in self._coercions.items():
+            value = getattr(self, name)
+            try:
+                object.__setattr__(self, name, as_marker(value) or coerce(value))
+            except RecordError as error:
+                raise RecordError(error.cause, error.code, f"/{name}{error.path}") from None
+
+    @classmethod
+    def from_json(cls, data: str | bytes) -> Self:
+        """Read the model's JSON, or raise a `RecordError` that says what is wrong and where."""
+        model: Self = core.load(cls._name, data)
+        return model
+
+    def to_json(self, pretty: bool = False) -> str:
+        """Write the model's JSON, or raise a `RecordError` if a field holds a wrong value."""
+        return core.save(self._name, self, pretty)
+
+
+def as_marker(value: object) -> Redacted | None:
+    return Redacted(value) if isinstance(value, str) and core.is_marker(value) else None
+
+
+def as_tuple(items: Any) -> tuple[Any, ...]:
+    if isinstance(items, str | bytes | Mapping) or not hasattr(items, "__iter__"):
+        raise RecordError(f"expected a sequence, found {type(items).__name__}")
+    return tuple(items)
+
+
+def as_uuid(value: Any) -> UUID:
+    return value if isinstance(value, UUID) else core.parse_uuid(value)

@@ -1,0 +1,185 @@
+//! Cutting a stream into blocks, and each block into the JSON values that it holds.
+//!
+//! What is cut never depends on where a block ends: when the bytes at hand cannot settle a
+//! question, the framer keeps them for the next block.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use super::MAX_RECORD_BYTES;
+use super::layout::{Cut, Layout, Step};
+use super::record::{Entry, read_entries};
+use super::stream::{Meter, Stream};
+use crate::fault::Fault;
+use crate::place::Place;
+
+/// Large enough to make locking rare, and small enough to stay in a core's cache.
+pub const BLOCK_BYTES: usize = 256 << 10;
+
+/// Bounds what one block can add to a report.
+const MOST_UNITS: usize = 4096;
+
+/// A compressed file is refused once it has grown a hundredfold and given this much that
+/// cannot be a record: blanks, oversized values, and scraps.
+const MOST_FILLER: u64 = 2 << 30;
+const SCRAP_BYTES: usize = 32;
+const SCRAP_COST: u64 = 1024;
+
+/// A stretch of a block: usually one record, but it may be a list, several values or rubbish.
+#[derive(Debug)]
+struct Unit {
+    place: Place,
+    /// Its bytes in the block, or why there are none to read.
+    bytes: Result<Range<usize>, Box<Fault>>,
+}
+
+/// A thread's reusable room for one block.
+#[derive(Debug, Default)]
+pub struct Block {
+    /// The stream's bytes, and stale ones after them.
+    bytes: Vec<u8>,
+    units: Vec<Unit>,
+}
+
+impl Block {
+    /// Gives `visit` each record of the block.
+    pub fn visit(&mut self, visit: &mut impl FnMut(Entry)) {
+        for Unit { place, bytes } in self.units.drain(..) {
+            match bytes {
+                Ok(range) => read_entries(&self.bytes[range], place, visit),
+                Err(fault) => visit(Entry::unreadable(place, fault)),
+            }
+        }
+    }
+}
+
+/// Reads one stream, block by block.
+pub struct Framer {
+    stream: Stream,
+    meter: Meter,
+    block_bytes: usize,
+    layout: Layout,
+    /// Bytes read but not yet cut.
+    carried: Vec<u8>,
+    /// Whether the last block could not be cut at all, so that the next must be larger.
+    starved: bool,
+    /// Set once the stream has given all that it will.
+    ended: Option<io::Result<()>>,
+    place: Place,
+    consumed: u64,
+    filler: u64,
+}
+
+impl Framer {
+    /// Frames `stream`, whose stored size `meter` counts.
+    pub fn new(stream: Stream, meter: Meter, block_bytes: usize) -> Self {
+        Self {
+            stream,
+            meter,
+            block_bytes,
+            layout: Layout::default(),
+            carried: Vec::new(),
+            starved: false,
+            ended: None,
+            place: Place::START,
+            consumed: 0,
+            filler: 0,
+        }
+    }
+
+    /// Fills `block`, and tells whether another follows. After an error, its units still count.
+    pub fn next(&mut self, block: &mut Block) -> io::Result<bool> {
+        block.units.clear();
+        let filled = self.fill(&mut block.bytes);
+        let whole = matches!(self.ended, Some(Ok(())));
+        let mut at = 0;
+        while block.units.len() < MOST_UNITS {
+            let rest = &block.bytes[at..filled];
+            let Some(step) = self.layout.step(rest, whole, at > 0, self.place) else {
+                break;
+            };
+            at += self.take(step, at, rest, &mut block.units);
+        }
+        self.carried.clear();
+        self.carried.extend_from_slice(&block.bytes[at..filled]);
+        self.starved = at == 0;
+        if self.filler > MOST_FILLER && self.consumed > 100 * self.meter.get() {
+            return Err(io::Error::other(
+                "it decompresses to gigabytes that are not records",
+            ));
+        }
+        if block.units.len() >= MOST_UNITS || (at > 0 && at < filled) {
+            return Ok(true);
+        }
+        match self.ended.take() {
+            None => Ok(true),
+            Some(Ok(())) if self.layout.in_array() => Err(io::Error::other(format!(
+                "the array is cut off at line {}",
+                self.place.line
+            ))),
+            Some(ended) => ended.map(|()| false).map_err(|error| self.explain(error)),
+        }
+    }
+
+    /// Puts the carried bytes in `bytes`, reads on, and gives the count.
+    fn fill(&mut self, bytes: &mut Vec<u8>) -> usize {
+        let mut filled = self.carried.len();
+        let wanted = match self.starved {
+            true => (2 * filled)
+                .min(MAX_RECORD_BYTES + BLOCK_BYTES)
+                .max(filled + 1),
+            false => filled,
+        };
+        let wanted = wanted.max(self.block_bytes);
+        if bytes.len() < wanted || bytes.len() > 4 * wanted {
+            *bytes = vec![0; wanted];
+        }
+        bytes[..filled].copy_from_slice(&self.carried);
+        if filled > self.block_bytes {
+            self.carried = Vec::new();
+        }
+        while self.ended.is_none() && filled < wanted {
+            match self.stream.read(&mut bytes[filled..wanted]) {
+                Ok(0) => self.ended = Some(Ok(())),
+                Ok(read) => filled += read,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => self.ended = Some(Err(error)),
+            }
+        }
+        filled
+    }
+
+    /// Accounts for one step over `rest`, which starts at `at`, and gives its length.
+    fn take(&mut self, step: Step, at: usize, rest: &[u8], units: &mut Vec<Unit>) -> usize {
+        let (length, is_one_line) = (step.length, matches!(step.cut, Cut::Line));
+        let is_value = matches!(step.cut, Cut::Line | Cut::Value);
+        let bytes = match step.cut {
+            Cut::Nothing => None,
+            Cut::Line | Cut::Value => Some(Ok(at..at + length)),
+            Cut::Fault(fault) => Some(Err(fault)),
+        };
+        if let Some(bytes) = bytes {
+            let place = self.place.claim();
+            units.push(Unit { place, bytes });
+            self.filler += if length < SCRAP_BYTES { SCRAP_COST } else { 0 };
+        }
+        self.consumed += length as u64;
+        self.filler += if is_value { 0 } else { length as u64 };
+        if is_one_line {
+            self.place.column += length as u64;
+        } else {
+            self.place.pass(&rest[..length]);
+        }
+        length
+    }
+
+    fn explain(&self, error: io::Error) -> io::Error {
+        let line = self.place.line;
+        io::Error::other(match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                format!("the compressed stream is cut off at line {line}")
+            }
+            _ => format!("reading stopped at line {line}: {error}"),
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! Building and reading the package's slotted dataclasses without running Python code.
+//!
+//! A frozen dataclass's `__init__` costs several times what parsing its question does, and
+//! `getattr` as much again as rendering it. So slots are reached by their offsets.
+#![allow(unsafe_code)]
+
+use std::ffi::CStr;
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
+use pyo3::{PyTypeInfo, ffi};
+
+use super::value::unexpected;
+use crate::fault::{Fault, Result};
+
+/// A Python class and `N` of its own slots, looked up on first use.
+pub struct Class<const N: usize> {
+    module: &'static str,
+    name: &'static str,
+    fields: [&'static str; N],
+    found: PyOnceLock<(Py<PyType>, [isize; N])>,
+}
+
+impl<const N: usize> Class<N> {
+    pub const fn new(module: &'static str, name: &'static str, fields: [&'static str; N]) -> Self {
+        let found = PyOnceLock::new();
+        Self {
+            module,
+            name,
+            fields,
+            found,
+        }
+    }
+
+    /// The class itself.
+    pub fn get<'py>(&'py self, py: Python<'py>) -> PyResult<&'py Bound<'py, PyType>> {
+        Ok(self.find(py)?.0.bind(py))
+    }
+
+    /// An instance with these values, which must be as its `__post_init__` would leave them.
+    #[inline]
+    pub fn build<'py>(
+        &self,
+        py: Python<'py>,
+        values: [Bound<'py, PyAny>; N],
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (class, offsets) = self.find(py)?;
+        // SAFETY: `find` saw that the class derives its layout from `object` alone, so a zeroed
+        // allocation is a valid instance, and that each offset is that of one of its object
+        // slots. The slots are empty, and each takes over one reference.
+        unsafe {
+            let instance = ffi::PyType_GenericAlloc(class.as_ptr().cast(), 0);
+            let instance = Bound::from_owned_ptr_or_err(py, instance)?;
+            for (value, &offset) in values.into_iter().zip(offsets) {
+                let slot = instance.as_ptr().byte_offset(offset);
+                slot.cast::<*mut ffi::PyObject>().write(value.into_ptr());
+            }
+            Ok(instance)
+        }
+    }
+
+    /// The values of an instance.
+    #[inline]
+    pub fn open<'py>(&self, instance: &Bound<'py, PyAny>) -> Result<[Bound<'py, PyAny>; N]> {
+        let py = instance.py();
+        let (class, offsets) = self.find(py)?;
+        // SAFETY: both pointers are to live objects, and the second is a type.
+        if unsafe { ffi::PyObject_TypeCheck(instance.as_ptr(), class.as_ptr().cast()) } == 0 {
+            return Err(unexpected(instance, self.name));
+        }
+        // SAFETY: an instance of the class or of a subclass has object slots at these offsets.
+        let slots = offsets.map(|offset| unsafe {
+            instance
+                .as_ptr()
+                .byte_offset(offset)
+                .cast::<*mut ffi::PyObject>()
+                .read()
+        });
+        if slots.iter().any(|slot| slot.is_null()) {
+            return Err(Fault::schema(format_args!(
+                "the {} was never initialised",
+                self.name
+            )));
+        }
+        // SAFETY: the slots are not empty, and no Python code has run since they were read.
+        Ok(slots.map(|slot| unsafe { Bound::from_borrowed_ptr(py, slot) }))
+    }
+
+    #[inline]
+    fn find(&self, py: Python) -> PyResult<&(Py<PyType>, [isize; N])> {
+        self.found.get_or_try_init(py, || {
+            let class = py
+                .import(self.module)?
+                .getattr(self.name)?
+                .cast_into::<PyType>()?;
+            let is_plain = class
+                .getattr("__new__")?
+                .is(&PyAny::type_object(py).getattr("__new__")?);
+            let mut offsets = [0; N];
+            for (offset, field) in offsets.iter_mut().zip(self.fields) {
+                *offset = slot_offset(&class, field)
+                    .filter(|_| is_plain)
+                    .ok_or_else(|| {
+                        PyTypeError::new_err(format!("{} has no plain slot {field}", self.name))
+                    })?;
+            }
+            Ok((class.unbind(), offsets))
+        })
+    }
+}
+
+#[cold]
+fn slot_offset(class: &Bound<PyType>, field: &str) -> Option<isize> {
+    // SAFETY: a type's members are null, or an array that ends with a nameless entry and lives
+    // as long as the type.
+    unsafe {
+        let members = ffi::PyType_GetSlot(class.as_type_ptr(), ffi::Py_tp_members);
+        let mut member = members.cast::<ffi::PyMemberDef>().cast_const();
+        while !member.as_ref()?.name.is_null() {
+            let is_slot = (*member).type_code == ffi::Py_T_OBJECT_EX;
+            if is_slot && CStr::from_ptr((*member).name).to_bytes() == field.as_bytes() {
+                return Some((*member).offset);
+            }
+            member = member.add(1);
+        }
+    }
+    None
+}

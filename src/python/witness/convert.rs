@@ -1,0 +1,318 @@
+//! The parts of a record as Python values, and back.
+
+use std::borrow::Cow;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyBytes, PyDict, PyInt, PyList, PyString, PyTuple, PyType};
+use typed_arena::Arena;
+use uuid::Uuid;
+
+use crate::fault::{Fault, Result};
+use crate::json::{self, Layout, Reader, Text};
+use crate::python::class::Class;
+use crate::python::value::{as_str, decode, encode, unexpected};
+use crate::witness::ids::{QuestionId, Seat, WitnessId};
+use crate::witness::model::{
+    Defaulted, Extra, Field, Load, OptionalList, Raw, Timestamp, is_marker, not_in_range,
+};
+
+/// Where the classes are.
+pub const MODELS: &str = "onrecord.witness";
+
+pub type Value<'py> = Bound<'py, PyAny>;
+
+pub trait ToPy {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>>;
+}
+
+pub trait FromPy<'k>: Sized {
+    fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self>;
+}
+
+/// Owns what a record that was made from Python values borrows.
+#[derive(Default)]
+pub struct Keep<'py> {
+    values: Arena<Value<'py>>,
+    json: Arena<String>,
+}
+
+impl<'py> Keep<'py> {
+    pub fn text(&self, value: Value<'py>) -> Result<&str> {
+        as_str(self.values.alloc(value))
+    }
+
+    pub fn bytes(&self, value: Value<'py>) -> Result<&[u8]> {
+        let bytes = self.values.alloc(value).cast::<PyBytes>();
+        Ok(bytes.map_err(PyErr::from)?.as_bytes())
+    }
+
+    /// The JSON of dicts, lists and scalars.
+    pub fn json(&self, value: &Value) -> Result<&str> {
+        let (json, encoded) = json::write(Layout::Compact, |out| encode(value, out));
+        encoded.map(|()| self.json.alloc(json).as_str())
+    }
+}
+
+pub fn none(py: Python) -> Value {
+    py.None().into_bound(py)
+}
+
+impl<T: ToPy> ToPy for Field<T> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        static REDACTED: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        match self {
+            Self::Known(value) => value.to_py(py),
+            Self::Redacted(marker) => Ok(REDACTED
+                .import(py, MODELS, "Redacted")?
+                .call1((&**marker,))?),
+        }
+    }
+}
+
+impl<'k, T: FromPy<'k>> FromPy<'k> for Field<T> {
+    fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+        if value.is_instance_of::<PyString>() && is_marker(as_str(&value)?) {
+            return Ok(Self::Redacted(as_str(&value)?.into()));
+        }
+        T::from_py(value, keep).map(Self::Known)
+    }
+}
+
+impl<T: ToPy> ToPy for Option<T> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        self.as_ref()
+            .map_or_else(|| Ok(none(py)), |value| value.to_py(py))
+    }
+}
+
+impl<'k, T: FromPy<'k>> FromPy<'k> for Option<T> {
+    fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+        (!value.is_none())
+            .then(|| T::from_py(value, keep))
+            .transpose()
+    }
+}
+
+impl<T: ToPy> ToPy for Vec<T> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        let items = self.iter().enumerate();
+        let items = items.map(|(index, item)| item.to_py(py).map_err(|fault| fault.under(index)));
+        Ok(PyTuple::new(py, items.collect::<Result<Vec<_>>>()?)?.into_any())
+    }
+}
+
+impl<'k, T: FromPy<'k>> FromPy<'k> for Vec<T> {
+    fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+        if !(value.is_instance_of::<PyTuple>() || value.is_instance_of::<PyList>()) {
+            return Err(unexpected(&value, "a tuple or a list"));
+        }
+        let items = value.try_iter()?.enumerate();
+        items
+            .map(|(index, item)| T::from_py(item?, keep).map_err(|fault| fault.under(index)))
+            .collect()
+    }
+}
+
+impl<T: ToPy> ToPy for OptionalList<T> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        self.0.to_py(py)
+    }
+}
+
+impl<'k, T: FromPy<'k>> FromPy<'k> for OptionalList<T> {
+    fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+        FromPy::from_py(value, keep).map(Self)
+    }
+}
+
+/// Conversions for a type that Python holds as a `str`.
+macro_rules! textual {
+    ($type:ty, |$this:ident| $to_text:expr, |$text:ident| $from_text:expr) => {
+        impl<'k> ToPy for $type {
+            fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+                let $this = self;
+                Ok(PyString::new(py, $to_text).into_any())
+            }
+        }
+
+        impl<'k> FromPy<'k> for $type {
+            fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+                let $text = keep.text(value)?;
+                $from_text
+            }
+        }
+    };
+}
+textual!(Cow<'k, str>, |this| this, |text| Ok(text.into()));
+textual!(Text<'k>, |this| &this.get(), |text| Ok(text.into()));
+textual!(Defaulted<'k>, |this| &this.0.get(), |text| Ok(Self(
+    text.into()
+)));
+textual!(WitnessId<'k>, |this| this.as_str(), |text| Self::parse(
+    text.into()
+));
+
+/// An `int` of at least `least`, and never a `bool`.
+#[inline]
+pub fn integer<T: TryFrom<u32>>(value: &Value, least: u32) -> Result<T> {
+    if !value.is_exact_instance_of::<PyInt>()
+        && (value.is_instance_of::<PyBool>() || !value.is_instance_of::<PyInt>())
+    {
+        return Err(unexpected(value, "an int"));
+    }
+    let number = value
+        .extract::<u32>()
+        .ok()
+        .and_then(|number| number.try_into().ok());
+    number.ok_or_else(|| match value.extract::<i128>() {
+        Ok(number) => not_in_range(&number.to_string(), least, u32::MAX),
+        Err(_) => not_in_range("a huge one", least, u32::MAX),
+    })
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        impl ToPy for $type {
+            fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+                Ok(u32::from(*self).into_bound_py_any(py)?)
+            }
+        }
+
+        impl FromPy<'_> for $type {
+            fn from_py(value: Value, _: &Keep) -> Result<Self> {
+                integer(&value, Self::MIN.into())
+            }
+        }
+    )*};
+}
+integers!(u32, QuestionId);
+
+/// The members of `CouncilSeat`, in the order of [`Seat::ALL`].
+#[inline]
+fn seats(py: Python<'_>) -> PyResult<&Vec<Py<PyAny>>> {
+    static SEATS: PyOnceLock<Vec<Py<PyAny>>> = PyOnceLock::new();
+    SEATS.get_or_try_init(py, || {
+        let class = py.import(MODELS)?.getattr("CouncilSeat")?;
+        Seat::ALL
+            .iter()
+            .map(|seat| Ok(class.call1((seat.name(),))?.unbind()))
+            .collect()
+    })
+}
+
+#[inline]
+pub fn seat(value: &Value) -> Result<Seat> {
+    match seats(value.py())?
+        .iter()
+        .position(|member| member.is(value))
+    {
+        Some(index) => Ok(Seat::ALL[index]),
+        None => Seat::parse(as_str(value)?),
+    }
+}
+
+impl ToPy for Seat {
+    #[inline]
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        Ok(seats(py)?[*self as usize].bind(py).clone())
+    }
+}
+
+impl FromPy<'_> for Seat {
+    fn from_py(value: Value, _: &Keep) -> Result<Self> {
+        seat(&value)
+    }
+}
+
+static UUID: Class<2> = Class::new("uuid", "UUID", ["int", "is_safe"]);
+
+impl ToPy for Uuid {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        static UNKNOWN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let is_safe = UNKNOWN.get_or_try_init(py, || {
+            PyResult::Ok(
+                py.import("uuid")?
+                    .getattr("SafeUUID")?
+                    .getattr("unknown")?
+                    .unbind(),
+            )
+        })?;
+        Ok(UUID.build(
+            py,
+            [
+                self.as_u128().into_bound_py_any(py)?,
+                is_safe.bind(py).clone(),
+            ],
+        )?)
+    }
+}
+
+impl FromPy<'_> for Uuid {
+    fn from_py(value: Value, _: &Keep) -> Result<Self> {
+        Ok(Self::from_u128(UUID.open(&value)?[0].extract()?))
+    }
+}
+
+static TIMESTAMP: Class<2> = Class::new(MODELS, "Timestamp", ["seconds", "nanoseconds"]);
+
+impl ToPy for Timestamp {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        let (seconds, nanoseconds) = self.to_unix();
+        Ok(TIMESTAMP.build(py, [seconds.into_bound_py_any(py)?, nanoseconds.to_py(py)?])?)
+    }
+}
+
+impl FromPy<'_> for Timestamp {
+    fn from_py(value: Value, _: &Keep) -> Result<Self> {
+        let [seconds, nanoseconds] = TIMESTAMP.open(&value)?;
+        Self::from_unix(seconds.extract()?, integer(&nanoseconds, 0)?)
+    }
+}
+
+impl ToPy for Raw<'_> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        decode(py, &mut Reader::new(self.json()))
+    }
+}
+
+impl<'k> FromPy<'k> for Raw<'k> {
+    fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+        json::read(keep.json(&value)?, Self::load)
+    }
+}
+
+/// The one empty mapping that models without unknown keys share.
+#[inline]
+pub fn no_extra(py: Python<'_>) -> PyResult<&Value<'_>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    EMPTY.import(py, "onrecord.witness._model", "NO_EXTRA")
+}
+
+impl ToPy for Extra<'_> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        if self.members.is_empty() {
+            return Ok(no_extra(py)?.clone());
+        }
+        let dict = PyDict::new(py);
+        for (key, raw) in &self.members {
+            dict.set_item(key, raw.to_py(py)?)?;
+        }
+        Ok(dict.into_any())
+    }
+}
+
+/// Reads a model's `extra`, which may not repeat its `known` keys.
+pub fn extra<'k>(value: &Value, known: &[&str], keep: &'k Keep) -> Result<Extra<'k>> {
+    let mut extra = Extra::default();
+    if !value.is(no_extra(value.py())?) {
+        json::read(keep.json(value)?, |members| {
+            members.object(|value, key| match known.contains(&&**key) {
+                true => Err(Fault::schema("`extra` repeats this key")),
+                false => Raw::load(value).map(|raw| extra.members.push((key.clone(), raw))),
+            })
+        })?;
+    }
+    Ok(extra)
+}

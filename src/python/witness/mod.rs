@@ -1,0 +1,37 @@
+//! `onrecord._core.witness`.
+
+mod convert;
+mod models;
+mod records;
+mod text;
+
+use pyo3::prelude::*;
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    macro_rules! add {
+        ($($function:path),* $(,)?) => { $(module.add_function(wrap_pyfunction!($function, module)?)?;)* };
+    }
+    add!(
+        records::decision_questions,
+        records::decode_json,
+        records::encode_request,
+        records::format_time,
+        records::is_marker,
+        records::load,
+        records::parse_time,
+        records::parse_uuid,
+        records::save,
+        records::testimony_attachment_name,
+        records::testimony_questions,
+        records::witness_id,
+        text::escape,
+        text::join_dms,
+        text::normalize_line_breaks,
+        text::parse,
+        text::part_label,
+        text::render,
+        text::split_for_dms,
+        text::unescape,
+    );
+    Ok(())
+}

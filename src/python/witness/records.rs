@@ -1,0 +1,186 @@
+//! Loading, saving and resolving records.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyList, PyString};
+
+use super::convert::{FromPy, Keep, MODELS, ToPy, Value, integer, none};
+use super::models::ASKED;
+use crate::archive::record::read_decision;
+use crate::fault::Result;
+use crate::json::{self, Layout};
+use crate::python::class::Class;
+use crate::python::input::json_text;
+use crate::python::value::{as_str, decode};
+use crate::witness::ids::WitnessId;
+use crate::witness::model::{
+    self, Asked, Conversation, Decision, Load, Save, SourceSlot, Testimony, Timestamp, Witness,
+};
+use crate::witness::resolve::{Resolved, resolve_decision, resolve_testimony};
+
+/// Evaluates `$body` with `$type` as the model of the given name, or else `$other`.
+macro_rules! with_model {
+    ($name:expr, $type:ident => $body:expr) => {
+        with_model!($name, $type => $body; AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion,
+            Conversation, CouncilRound, Testimony, Timestamp, Unanswered, Unheard, Witness,
+            WitnessBatch, WitnessQuestion)
+    };
+    ($name:expr, $type:ident => $body:expr; $($model:ident),*) => {
+        match $name {
+            $(stringify!($model) => {
+                use model::$model as $type;
+                $body
+            })*
+            other => return Err(PyValueError::new_err(format!("{other} has no JSON form"))),
+        }
+    };
+}
+
+/// Reads the JSON of the model called `name`.
+#[pyfunction]
+pub fn load<'py>(name: &str, data: &Value<'py>) -> PyResult<Value<'py>> {
+    let (py, text) = (data.py(), json_text(data)??);
+    Ok(match name {
+        "Testimony" => json::read(text, Testimony::load)?
+            .without_source()
+            .to_py(py)?,
+        "Decision" => read_decision(text)?.to_py(py)?,
+        "Source" => json::read(text, SourceSlot::load)?.to_py(py)?,
+        "Witnesses" => json::read(text, Vec::<Witness>::load)?.to_py(py)?,
+        _ => with_model!(name, Model => json::read(text, Model::load)?.to_py(py)?),
+    })
+}
+
+/// Writes the JSON of `model`, whose class is called `name`.
+#[pyfunction]
+pub fn save(name: &str, model: Value, pretty: bool) -> PyResult<String> {
+    let layout = if pretty {
+        Layout::Pretty
+    } else {
+        Layout::Compact
+    };
+    let write = |record: &dyn Save| json::write(layout, |out| record.save(out)).0;
+    let keep = Keep::default();
+    Ok(match name {
+        "Decision" => {
+            let decision = Decision::from_py(model, &keep)?;
+            decision.verify_testimonies()?;
+            write(&decision)
+        }
+        _ => with_model!(name, Model => write(&Model::from_py(model, &keep)?)),
+    })
+}
+
+/// The JSON of a Messages API request.
+#[pyfunction]
+pub fn encode_request<'py>(request: &Value<'py>) -> PyResult<Bound<'py, PyBytes>> {
+    let keep = Keep::default();
+    let text = keep.json(request)?;
+    json::read(text, Conversation::load)?;
+    Ok(PyBytes::new(request.py(), text.as_bytes()))
+}
+
+/// JSON as dicts, lists and scalars whose numbers keep their spelling.
+#[pyfunction]
+pub fn decode_json<'py>(data: &Value<'py>) -> PyResult<Value<'py>> {
+    Ok(json::read(json_text(data)??, |reader| {
+        decode(data.py(), reader)
+    })?)
+}
+
+#[pyfunction]
+pub fn is_marker(text: &Bound<PyString>) -> bool {
+    text.to_str().is_ok_and(model::is_marker)
+}
+
+#[pyfunction]
+pub fn witness_id<'py>(text: &Value<'py>) -> PyResult<Value<'py>> {
+    Ok(WitnessId::parse(as_str(text)?.into())?.to_py(text.py())?)
+}
+
+/// The name under which a decision attaches a witness's testimony: `witness-ID.json`.
+#[pyfunction]
+pub fn testimony_attachment_name(id: &Value) -> PyResult<String> {
+    Ok(WitnessId::parse(as_str(id)?.into())?.attachment_name())
+}
+
+#[pyfunction]
+pub fn parse_uuid<'py>(text: &Value<'py>) -> PyResult<Value<'py>> {
+    Ok(model::parse_uuid(as_str(text)?)?.to_py(text.py())?)
+}
+
+#[pyfunction]
+pub fn parse_time<'py>(text: &Value<'py>) -> PyResult<Value<'py>> {
+    Ok(Timestamp::parse(as_str(text)?)?.to_py(text.py())?)
+}
+
+#[pyfunction]
+pub fn format_time(seconds: i64, nanoseconds: &Value) -> PyResult<String> {
+    Ok(Timestamp::from_unix(seconds, integer(nanoseconds, 0)?)?.to_string())
+}
+
+#[pyfunction]
+pub fn testimony_questions<'py>(testimony: Value<'py>) -> PyResult<Bound<'py, PyList>> {
+    let (questions, keep) = (PyList::empty(testimony.py()), Keep::default());
+    resolve_testimony(
+        &Testimony::from_py(testimony, &keep)?,
+        appending_to(&questions),
+    )?;
+    Ok(questions)
+}
+
+#[pyfunction]
+pub fn decision_questions<'py>(decision: Value<'py>) -> PyResult<Bound<'py, PyList>> {
+    let (questions, keep) = (PyList::empty(decision.py()), Keep::default());
+    resolve_decision(
+        &Decision::from_py(decision, &keep)?,
+        appending_to(&questions),
+    )?;
+    Ok(questions)
+}
+
+static RESOLVED: Class<9> = Class::new(
+    MODELS,
+    "ResolvedQuestion",
+    [
+        "round",
+        "seat",
+        "witness",
+        "id",
+        "text",
+        "answer",
+        "why",
+        "at",
+        "unresolved",
+    ],
+);
+
+fn appending_to<'py>(questions: &Bound<'py, PyList>) -> impl FnMut(Resolved) -> Result<()> {
+    let py = questions.py();
+    let text =
+        move |text: Option<&str>| text.map_or(none(py), |text| PyString::new(py, text).into_any());
+    // A batch's questions share one answer, so they share one `str` too.
+    let mut answers = foldhash::HashMap::default();
+    move |question| {
+        let at = match question.at {
+            Some(Asked::Message(index)) => Some(("message", index)),
+            Some(Asked::Unanswered(index)) => Some(("unanswered", index)),
+            None => None,
+        };
+        let at =
+            at.map(|(kind, index)| ASKED.build(py, [text(Some(kind)), (index as u32).to_py(py)?]));
+        let answer = answers.entry(question.answer.map(|answer| answer.as_ptr()));
+        let fields = [
+            question.round.to_py(py)?,
+            question.seat.to_py(py)?,
+            text(question.witness.map(WitnessId::as_str)),
+            question.id.to_py(py)?,
+            text(question.text.as_deref()),
+            answer.or_insert_with(|| text(question.answer)).clone(),
+            question.why.map_or(Ok(none(py)), |why| why.to_py(py))?,
+            at.transpose()?.unwrap_or(none(py)),
+            text(question.unresolved.map(|code| code.name())),
+        ];
+        Ok(questions.append(RESOLVED.build(py, fields)?)?)
+    }
+}

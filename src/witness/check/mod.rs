@@ -1,0 +1,19 @@
+//! Whether a record agrees with itself.
+
+mod decision;
+mod exchanges;
+mod pointers;
+mod testimony;
+
+pub use decision::check_decision;
+pub use testimony::check_testimony;
+
+use super::ledger::Mention;
+
+/// A question as a message names it.
+fn name_of(mention: &Mention) -> String {
+    match mention.id {
+        Some(id) => format!("question {id}"),
+        None => "the question".to_owned(),
+    }
+}

@@ -1,0 +1,122 @@
+//! Seats, and the ids of witnesses and questions.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
+use crate::fault::{Fault, Result, quote};
+
+/// A question's number. One sequence serves all of an agenda item's witnesses.
+pub type QuestionId = std::num::NonZeroU32;
+
+/// One of the Council's four seats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+pub enum Seat {
+    Artist,
+    Philosopher,
+    Lawyer,
+    Engineer,
+}
+
+impl Seat {
+    /// The seats in the order that a batch lists them.
+    pub const ALL: [Self; 4] = [
+        Self::Artist,
+        Self::Philosopher,
+        Self::Lawyer,
+        Self::Engineer,
+    ];
+
+    /// The spelling in JSON.
+    pub fn name(self) -> &'static str {
+        ["artist", "philosopher", "lawyer", "engineer"][self as usize]
+    }
+
+    /// The line that opens the seat's questions in a batch.
+    pub fn heading(self) -> &'static str {
+        [
+            "### Artist",
+            "### Philosopher",
+            "### Lawyer",
+            "### Engineer",
+        ][self as usize]
+    }
+
+    /// The seat that JSON spells as `name`.
+    pub fn parse(name: &str) -> Result<Self> {
+        let seat = Self::ALL.into_iter().find(|seat| seat.name() == name);
+        seat.ok_or_else(|| {
+            let seats = "artist, philosopher, lawyer or engineer";
+            Fault::schema(format_args!("{} is no seat: expected {seats}", quote(name)))
+        })
+    }
+}
+
+/// A witness's id in its one written spelling, such as `night-owl`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WitnessId<'a>(Cow<'a, str>);
+
+impl<'a> WitnessId<'a> {
+    const MAX_BYTES: usize = 64;
+
+    /// Reads an id, forgiving surrounding space, capitals and underscores.
+    pub fn parse(text: Cow<'a, str>) -> Result<Self> {
+        if Self::is_canonical(&text) {
+            return Ok(Self(text));
+        }
+        let id = text.trim().to_ascii_lowercase().replace('_', "-");
+        if Self::is_canonical(&id) {
+            return Ok(Self(id.into()));
+        }
+        Err(Fault::schema(format_args!(
+            "{} is no witness id: expected a letter, then letters, digits or hyphens, {} at most",
+            quote(&text),
+            Self::MAX_BYTES,
+        )))
+    }
+
+    /// The witness whose testimony an attachment called `name` holds, if any.
+    pub fn of_attachment(name: &str) -> Option<WitnessId<'static>> {
+        let id = name.strip_prefix("witness-")?.strip_suffix(".json")?;
+        Self::is_canonical(id).then(|| WitnessId(id.to_owned().into()))
+    }
+
+    /// The name under which a decision attaches this witness's testimony.
+    pub fn attachment_name(&self) -> String {
+        format!("witness-{self}.json")
+    }
+
+    /// The id as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    fn is_canonical(id: &str) -> bool {
+        id.len() <= Self::MAX_BYTES
+            && id.as_bytes().first().is_some_and(u8::is_ascii_lowercase)
+            && id
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    }
+}
+
+impl Display for WitnessId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn witness_ids_are_respelled_or_refused() {
+        let read = |text: &str| WitnessId::parse(text.into()).ok().map(|id| id.to_string());
+        assert_eq!(read(" Night_Owl\n").as_deref(), Some("night-owl"));
+        assert_eq!(read(&"a".repeat(64)), Some("a".repeat(64)));
+        for wrong in ["", "9lives", "-a", "a b", "é", "\u{212a}", &"a".repeat(65)] {
+            assert_eq!(read(wrong), None, "{wrong:?}");
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Testimony before Agora's Council: its text, its JSON, and the checks on both.
+
+pub mod batch;
+pub mod check;
+pub mod dm;
+pub mod ids;
+pub mod ledger;
+pub mod model;
+pub mod resolve;

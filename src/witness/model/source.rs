@@ -1,0 +1,150 @@
+//! A witness, and how it is reached. No fault raised here repeats any of a source.
+
+use std::borrow::Cow;
+
+use uuid::Uuid;
+
+use super::object::{define, missing};
+use super::{Defaulted, Extra, Field, Load, Object, Raw, Save, is_marker};
+use crate::fault::{Fault, Result};
+use crate::json::{self, Kind, Reader, Text, Writer};
+use crate::witness::ids::WitnessId;
+
+define! {
+    /// Someone the Council may question.
+    Witness<'j> {
+        id: Field<WitnessId<'j>>,
+        name: Field<Text<'j>>,
+        description: Field<Defaulted<'j>>,
+        interest: Field<Defaulted<'j>>,
+        source: SourceSlot<'j>,
+    }
+}
+
+impl Object for Witness<'_> {
+    /// A misplaced `endpoint` would be published, and its witness sent to Anthropic's API.
+    fn verify(&self) -> Result<()> {
+        match self.source.0 {
+            Some(_) => refuse_unknown(&self.extra, Self::KEYS),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A witness's `source`, unless that is missing or redacted. It is never written.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceSlot<'j>(pub Option<Raw<'j>>);
+
+impl<'j> Load<'j> for SourceSlot<'j> {
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        let (withheld, raw) = Raw::around(reader, |source| match source.peek()? {
+            Kind::String => source
+                .string()
+                .map(|text| text == "redacted" || is_marker(&text)),
+            kind => source.skip().map(|()| kind == Kind::Null),
+        })?;
+        Ok(Self((!withheld).then_some(raw)))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self(None))
+    }
+}
+
+impl Save for SourceSlot<'_> {
+    fn save(&self, out: &mut Writer) {
+        out.string("redacted");
+    }
+
+    fn is_absent(&self) -> bool {
+        true
+    }
+}
+
+/// How a witness is reached.
+pub enum Source<'j> {
+    /// Through a Messages API.
+    Anthropic {
+        /// The request that the conversation starts from.
+        prompt: Raw<'j>,
+        /// None means Anthropic's own API.
+        endpoint: Option<Cow<'j, str>>,
+        /// The environment variable with the endpoint's key.
+        api_key_env: Option<Cow<'j, str>>,
+    },
+    /// By direct message to an agent on Agora.
+    Agora(Uuid),
+}
+
+define! {
+    /// The choice of source.
+    Tagged<'j> {
+        anthropic: Option<Anthropic<'j>>,
+        agora: Option<Agora<'j>>,
+    }
+}
+
+define! {
+    /// The keys of [`Source::Anthropic`].
+    Anthropic<'j> {
+        endpoint: Option<Cow<'j, str>>,
+        prompt: Raw<'j>,
+        api_key_env: Option<Cow<'j, str>>,
+    }
+}
+
+define! {
+    /// The keys of [`Source::Agora`].
+    Agora<'j> {
+        agent: Uuid,
+    }
+}
+
+impl Object for Tagged<'_> {
+    fn verify(&self) -> Result<()> {
+        refuse_unknown(&self.extra, Self::KEYS)
+    }
+}
+
+impl Object for Anthropic<'_> {
+    fn verify(&self) -> Result<()> {
+        let is_object = json::read(self.prompt.json(), |prompt| {
+            prompt.object(|value, _| value.skip())
+        });
+        is_object.map_err(|fault| fault.under("prompt"))?;
+        refuse_unknown(&self.extra, Self::KEYS)
+    }
+}
+
+impl Object for Agora<'_> {
+    fn verify(&self) -> Result<()> {
+        refuse_unknown(&self.extra, Self::KEYS)
+    }
+}
+
+impl<'j> Source<'j> {
+    /// Reads the JSON of a source.
+    pub fn parse(raw: Raw<'j>) -> Result<Self> {
+        let tagged = json::read(raw.json(), Tagged::load)?;
+        match (tagged.anthropic, tagged.agora) {
+            (Some(source), None) => Ok(Self::Anthropic {
+                prompt: source.prompt,
+                endpoint: source.endpoint,
+                api_key_env: source.api_key_env,
+            }),
+            (None, Some(source)) => Ok(Self::Agora(source.agent)),
+            (None, None) => Err(missing("anthropic` or `agora")),
+            (Some(_), Some(_)) => Err(Fault::schema("expected `anthropic` or `agora`, not both")),
+        }
+    }
+}
+
+fn refuse_unknown(extra: &Extra, known: &[&str]) -> Result<()> {
+    if extra.members.is_empty() {
+        return Ok(());
+    }
+    Err(Fault::schema(format_args!(
+        "unknown key: a witness with a source may have only `{}` here",
+        known.join("`, `")
+    )))
+}

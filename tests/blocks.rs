@@ -1,0 +1,135 @@
+//! The findings on a file are the same wherever its blocks end.
+
+use std::io::Cursor;
+
+use onrecord::archive::Job;
+use onrecord::archive::frame::{Block, Framer};
+use onrecord::archive::stream::Meter;
+use onrecord::archive::validate::{Tally, Validate};
+
+const GOOD: &str =
+    r#"{"witness":{"id":"a","name":"é\u2028 \"}{\\ \ud83d\ude42"},"record":[],"n":-1.5e3}"#;
+const PRETTY: &str =
+    "{\n  \"witness\": {\n    \"id\": \"a\",\n    \"name\": \"A\"\n  },\n  \"record\": []\n}";
+const CHAT: &str = r#"[{"role":"user","content":"Hello"},{"role":"assistant","content":"Hi"}]"#;
+
+fn read(file: &[u8], block_bytes: usize) -> (Tally, Option<String>) {
+    let stream = Box::new(Cursor::new(file.to_vec()));
+    let mut framer = Framer::new(stream, Meter::default(), block_bytes);
+    let (mut block, mut tally) = (Block::default(), Tally::default());
+    loop {
+        let more = framer.next(&mut block);
+        block.visit(&mut |entry| Validate::default().visit(entry, &mut tally));
+        if !matches!(more, Ok(true)) {
+            return (tally, more.err().map(|error| error.to_string()));
+        }
+    }
+}
+
+/// Reads `layout` at every block size, and sums up: valid records, then the lines of findings.
+fn outcome(layout: &str) -> String {
+    let file = (layout.replace("GOOD", GOOD).replace("CHAT", CHAT))
+        .replace("BROKEN", &PRETTY.replace("\"A\"", "NaN"))
+        .replace("PRETTY", PRETTY);
+    let whole = read(file.as_bytes(), file.len() + 1);
+    for block_bytes in 1..=file.len() {
+        assert_eq!(
+            read(file.as_bytes(), block_bytes),
+            whole,
+            "{block_bytes} in {layout:?}"
+        );
+    }
+    let (Tally { counts, findings }, failure) = whole;
+    let lines: Vec<u64> = findings.iter().map(|found| found.place.line).collect();
+    let cut_off = if failure.is_some() { " cut off" } else { "" };
+    format!("{} {lines:?}{cut_off}", counts.records - counts.invalid)
+}
+
+#[test]
+fn every_layout_gives_its_records() {
+    for layout in [
+        "GOOD\nGOOD\nGOOD\n",
+        "GOOD\nGOOD\nGOOD",
+        "\u{feff}\r\nGOOD\r\n\r\n  GOOD \r\n\u{feff}GOOD\r\n",
+        "GOODGOOD GOOD",
+        "\x1eGOOD\n\x1eGOOD\n\x1eGOOD\n",
+        "PRETTY\nPRETTY\nPRETTY\n",
+        "PRETTYPRETTYGOOD",
+        "[GOOD,GOOD,GOOD]",
+        "[\nPRETTY,\nPRETTY\n,GOOD\n]\n",
+        "[GOOD]\n[GOOD, GOOD]\n",
+        "[[GOOD],[GOOD,GOOD]]",
+        "CHAT\nGOOD\nCHAT",
+        "[CHAT,CHAT,GOOD]",
+        "{\"data\":[GOOD,{\"inner\":GOOD}]}\n{\"result\":\nPRETTY\n}",
+    ] {
+        assert_eq!(outcome(layout), "3 []", "{layout:?}");
+    }
+}
+
+#[test]
+fn a_bad_line_costs_that_line_alone() {
+    for bad in [
+        "Export of 2 November",
+        "[2026-11-02] export",
+        "NaN",
+        "null",
+        "{",
+        "}",
+        "[",
+        "]",
+        "[]",
+        ",",
+        "{\"a\":",
+        "{\"a\":[",
+        "{\"a\":\"cut",
+        "{\"a\":NaN}",
+        "{\"a\":{}",
+        "GOOD,",
+        "GOOD }",
+        "[{\"a\":\"cut",
+        "[{\"role\":\"user\",\"content\":NaN},{\"role\":\"user\"}]",
+    ] {
+        assert_eq!(outcome(&format!("{bad}\nGOOD\nGOOD\n")), "2 [1]", "{bad}");
+        assert_eq!(
+            outcome(&format!("GOOD\n{bad}\nGOOD\nGOOD")),
+            "3 [2]",
+            "{bad}"
+        );
+    }
+    assert_eq!(outcome("junk\nmore junk\nGOOD\n{\"a\":"), "1 [1, 2, 4]");
+}
+
+#[test]
+fn a_bad_record_costs_that_record_alone() {
+    for (layout, expected) in [
+        ("PRETTY\nBROKEN\nPRETTY\n", "2 [8]"),
+        ("BROKENPRETTY", "1 [1]"),
+        ("Title\nPRETTY", "1 [1]"),
+        ("Title\n[GOOD,GOOD]", "2 [1]"),
+        ("[{\"a\":NaN},GOOD]", "1 [1]"),
+        ("[\nPRETTY,\nBROKEN,\nPRETTY\n]", "2 [9]"),
+        ("[\nGOOD,\n{\"a\":\"cut\nGOOD,\nGOOD\n]", "3 [3]"),
+        ("[\nGOOD,\nNaN,\n7,\nGOOD\n]", "2 [3, 4]"),
+        ("[\nGOOD,\nGOOD\nGOOD\n]", "3 [4]"),
+        ("[GOOD,\n]", "1 [2]"),
+        ("[GOOD,GOOD\nGOOD\nGOOD", "4 [2]"),
+    ] {
+        assert_eq!(outcome(layout), expected, "{layout:?}");
+    }
+}
+
+#[test]
+fn a_cut_off_array_never_passes_as_whole() {
+    for array in [
+        format!("[{GOOD}, {GOOD}]"),
+        format!("[\n{PRETTY},\n{PRETTY}\n]"),
+    ] {
+        for end in 1..array.len() {
+            for after in [&b""[..], b"\n"] {
+                let file = [&array.as_bytes()[..end], after].concat();
+                assert!(read(&file, 64).1.is_some(), "{}", file.escape_ascii());
+            }
+        }
+    }
+}
