@@ -2,7 +2,7 @@
 
 It does a little less than onrecord, which only makes it a faster peer: it has no size or depth
 limit, lets a repeated key pass, reads times to the microsecond, writes no messages, and gives up
-on a record where a redaction marker stands for a number, a seat or an id.
+on a record where a redaction marker stands for a number, a time, a seat or an id.
 """
 
 import re
@@ -18,7 +18,7 @@ from benches.reference.testimony import Findings, Heard, SchemaError, check_test
 _decode_record = Decoder(Record).decode
 _decode_testimony = Decoder(Testimony).decode
 _decode_anything = Decoder().decode
-_TESTIMONY_NAME = re.compile(r"witness-(.+)\.json\Z").match
+_TESTIMONY_NAME = re.compile(r"witness-([a-z][a-z0-9-]{0,63})\.json\Z").match
 _STEPS = re.compile(r"\.(\w+)|\[([0-9]+)\]").findall
 
 
@@ -84,7 +84,7 @@ def _check_decision(decision: Record, beside: list[Attachment], found: Findings)
             found.append(("testimony-omitted", "/attachments"))
             testimonies[name[1]] = None
 
-    unlisted = {id: set(heard.keys) for id, heard in testimonies.items() if heard}
+    unlisted = {id: set(heard.texts) for id, heard in testimonies.items() if heard}
     ids = [key for keys in unlisted.values() for key in keys if type(key) is int]
     found += [("duplicate-id", "/attachments")] * (len(ids) - len(set(ids)))
 
@@ -152,14 +152,22 @@ def _follow(pointer: Pointer, number: int, heard: Heard, unlisted: set[object]) 
     if pointer.message is not None:
         key = pointer.id or ("message", pointer.message)
         place = heard.places.get(pointer.message, ())
+        found = place and key in place[1]
     else:
         key = pointer.id or ("unanswered", pointer.unanswered)
-        place = pointer.unanswered < len(heard.unanswered) and heard.unanswered[pointer.unanswered]
+        found = pointer.unanswered < len(heard.unanswered)
+        place = heard.unanswered[pointer.unanswered] if found else ()
     unlisted.discard(key)
-    if place is None:
-        return None
-    if not place or key not in place[1]:
-        return "pointer-dangling"
-    if place[0] != number or place[1][key] != pointer.seat:
+    if found:
+        if place[0] == number and place[1].get(key) == pointer.seat:
+            return None
+        if key not in heard.texts:
+            unlisted.difference_update(place[1])
         return "question-mismatch"
-    return None
+    if pointer.id is None:
+        # Without an id, all that tells which question was meant is its seat and round.
+        for asked_in, seats in filter(None, [*heard.places.values(), *heard.unanswered]):
+            for key, seat in seats.items():
+                if type(key) is tuple and (asked_in, seat) == (number, pointer.seat):
+                    unlisted.discard(key)
+    return None if place is None else "pointer-dangling"

@@ -11,20 +11,19 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 from benches.reference.batch import LARGEST_NUMBER
 
 MARKER = r"\[redacted by AMD-[0-9]{4}-[0-9]{4}\]\Z"
+_SPACE = r"[^\S\x1c-\x1f]*"
 _HYPHENATED = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_UUID = rf"{_HYPHENATED}|(?i:urn:uuid:){_HYPHENATED}|\{{{_HYPHENATED}\}}|[0-9a-fA-F]{{32}}"
 
 Seat = Literal["artist", "philosopher", "lawyer", "engineer"]
-RoundNumber = Annotated[int, Meta(ge=0, le=LARGEST_NUMBER)]
-QuestionId = Annotated[int, Meta(ge=1, le=LARGEST_NUMBER)]
-Index = Annotated[int, Meta(ge=0)]
+Number = Annotated[int, Meta(ge=0, le=LARGEST_NUMBER)]
+Positive = Annotated[int, Meta(ge=1, le=LARGEST_NUMBER)]
 Time = Annotated[datetime, Meta(tz=True)]
 Marker = Annotated[str, Meta(pattern=rf"\A{MARKER}")]
-WitnessId = Annotated[str, Meta(pattern=r"\A\s*[a-zA-Z][a-zA-Z0-9_-]{0,63}\s*\Z")]
-Uuid = Annotated[
-    str, Meta(pattern=rf"\A(?:(?:urn:uuid:)?{_HYPHENATED}|\{{{_HYPHENATED}\}}|[0-9a-fA-F]{{32}})\Z")
-]
+WitnessId = Annotated[str, Meta(pattern=rf"\A{_SPACE}[a-zA-Z][a-zA-Z0-9_-]{{0,63}}{_SPACE}\Z")]
+Uuid = Annotated[str, Meta(pattern=rf"\A(?:{_UUID})\Z")]
 
-ABSENT = Raw()
+NULL = Raw(b"null")
 
 
 class Witness(Struct, gc=False):
@@ -37,30 +36,30 @@ class Witness(Struct, gc=False):
 
 class Block(Struct, gc=False):
     type: str
-    text: Raw = ABSENT
+    text: Raw = NULL
 
 
 class Message(Struct, gc=False):
-    role: str
+    role: Literal["user", "assistant", "system"]
     content: str | list[Block | Marker]
 
 
 class Conversation(Struct, gc=False):
     model: str
     messages: list[Message]
-    max_tokens: RoundNumber
+    max_tokens: Number
 
 
 class LoneQuestion(Struct, gc=False):
     """The last text block of a turn from before batches."""
 
     asked_by: Seat
-    round: RoundNumber
+    round: Number
     question: str
 
 
 class Question(Struct, gc=False):
-    id: QuestionId
+    id: Positive
     seat: Seat
     question: str
 
@@ -73,7 +72,7 @@ class Answer(Struct, gc=False):
 
 
 class Exchange(Struct, gc=False):
-    round: RoundNumber
+    round: Number
     questions: list[Question]
     sent: list[Uuid]
     sent_at: Time
@@ -81,12 +80,24 @@ class Exchange(Struct, gc=False):
     late: list[Answer] | None = None
 
 
+class Refusal(Struct, gc=False):
+    category: str | None = None
+    explanation: str | None = None
+
+
+class Reason(Struct, gc=False):
+    """The details of the reasons that have some."""
+
+    other: str = ""
+    api_refusal: Refusal | UnsetType = UNSET
+
+
 class Unanswered(Struct, gc=False):
     seat: Seat
-    round: RoundNumber
+    round: Number
     question: str
     why: str | Annotated[dict[str, Any], Meta(min_length=1, max_length=1)]
-    id: QuestionId | None = None
+    id: Positive | None = None
 
 
 class Testimony(Struct, gc=False):
@@ -98,16 +109,16 @@ class Testimony(Struct, gc=False):
 class Pointer(Struct, gc=False):
     seat: Seat
     witness: WitnessId
-    id: QuestionId | None = None
-    message: Index | None = None
-    unanswered: Index | None = None
+    id: Positive | None = None
+    message: Number | None = None
+    unanswered: Number | None = None
 
 
 class Round(Struct, gc=False):
-    number: RoundNumber
+    number: Number
     round_type: str
     responses: Raw
-    steward_contribution: Raw = ABSENT
+    steward_contribution: Raw
     witness_questions: list[Pointer | Marker] | Marker | None = None
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from msgspec import MsgspecError
+from msgspec import MsgspecError, Raw, ValidationError, convert
 from msgspec.json import Decoder
 
 from benches.reference.batch import DM_BYTES, OPENING, Batch, render, scan, split_for_dms
@@ -13,6 +13,7 @@ from benches.reference.records import (
     Exchange,
     LoneQuestion,
     Message,
+    Reason,
     Record,
     Testimony,
 )
@@ -43,11 +44,12 @@ class Heard:
 
     A question's key is its id, or its place if it has none. `places` gives each turn's or
     exchange's round and its questions' seats by key, or None where they cannot be read.
+    `texts` has every question, by key.
     """
 
     places: dict[int, tuple[int, dict[object, str]] | None] = field(default_factory=dict)
     unanswered: list[tuple[int, dict[object, str]]] = field(default_factory=list)
-    keys: set[object] = field(default_factory=set)
+    texts: dict[object, str] = field(default_factory=dict)
     redacted: bool = False
 
 
@@ -57,8 +59,8 @@ def check_testimony(testimony: Testimony | Record, path: str, found: Findings) -
     source = testimony.witness.source
     if source is not None and source != "redacted" and not is_marker(str(source)):
         found.append(("source-leaked", f"{path}/witness/source"))
-    # The text of each question that went out by DM and got no answer, by id.
-    silent: dict[int, tuple[int, str, str]] = {}
+    # The round and seat of each question whose batch got no answer.
+    silent: dict[object, tuple[int, str]] = {}
     if type(record) is Conversation:
         _check_conversation(record.messages, heard, silent, f"{path}/record/messages", found)
         owed = {}
@@ -68,26 +70,29 @@ def check_testimony(testimony: Testimony | Record, path: str, found: Findings) -
 
     listed = set()
     for index, entry in enumerate(testimony.unanswered or ()):
-        id = entry.id
-        key = id or ("unanswered", index)
+        key = entry.id or ("unanswered", index)
         heard.unanswered.append((entry.round, {key: entry.seat}))
-        if type(entry.why) is dict and type(entry.why.get("other", "")) is not str:
-            raise SchemaError(f"{path}/unanswered/{index}/why")
-        code = None
-        if key in listed:
-            code = "duplicate-id"
-        elif id in silent:
-            number, seat, text = silent[id]
-            same = text == entry.question or is_marker(text) or is_marker(entry.question)
-            if not (same and number == entry.round and seat == entry.seat):
-                code = "question-mismatch"
-        elif key in heard.keys:
-            code = "answered-and-unanswered"
-        if code:
-            found.append((code, f"{path}/unanswered/{index}"))
+        here = f"{path}/unanswered/{index}"
+        if type(entry.why) is dict:
+            try:
+                convert(entry.why, Reason)
+            except ValidationError:
+                raise SchemaError(here) from None
+        text = heard.texts.get(key)
+        if text is None or key in listed:
+            _check_questions(
+                [(key, entry.seat, entry.question)], entry.question, heard, here, found
+            )
+        else:
+            hidden = is_marker(entry.question) or is_marker(text)
+            heard.redacted |= bool(hidden)
+            same = hidden or text == entry.question
+            if key not in silent:
+                found.append(("answered-and-unanswered" if same else "duplicate-id", here))
+            elif not same or silent[key] != (entry.round, entry.seat):
+                found.append(("question-mismatch", here))
         listed.add(key)
     found += [("unanswered-missing", f"{path}/record") for id in owed if id not in listed]
-    heard.keys |= listed
     if heard.redacted:
         found.append(("testimony-redacted", path))
     return heard
@@ -98,9 +103,13 @@ def _check_conversation(
 ) -> None:
     latest = 0
     for index, message in enumerate(messages):
+        if type(message.content) is list:
+            for block in message.content:
+                if type(block) is not str and block.type == "text" and not _is_text(block.text):
+                    raise SchemaError(f"{path}/{index}")
         if message.role != "user":
             continue
-        text = _last_text(message, path)
+        text = _last_text(message)
         if text.startswith(OPENING):
             try:
                 number, questions, canonical = scan(text)
@@ -120,10 +129,10 @@ def _check_conversation(
             except MsgspecError:
                 continue
             number, questions = lone.round, [(("message", index), lone.asked_by, lone.question)]
-            text = ""  # JSON quoting leaves no line to forge.
+            text = lone.question
         if index + 1 == len(messages) or messages[index + 1].role != "assistant":
             found.append(("answer-missing", f"{path}/{index}"))
-            silent.update({id: (number, seat, asked) for id, seat, asked in questions})
+            silent.update({id: (number, seat) for id, seat, _ in questions})
         if number < latest:
             found.append(("round-order", f"{path}/{index}"))
         latest = number
@@ -131,17 +140,18 @@ def _check_conversation(
         heard.places[index] = number, {id: seat for id, seat, _ in questions}
 
 
-def _last_text(message: Message, path: str) -> str:
+def _is_text(value: Raw) -> bool:
+    return memoryview(value)[0] == _QUOTATION_MARK
+
+
+def _last_text(message: Message) -> str:
     if type(message.content) is str:
         return message.content
     for block in reversed(message.content):
         if type(block) is str:
             return block
         if block.type == "text":
-            try:
-                return _decode_text(block.text)
-            except MsgspecError:
-                raise SchemaError(path) from None
+            return _decode_text(block.text)
     return ""
 
 
@@ -168,10 +178,10 @@ def _check_exchanges(
         if exchange.answer:
             replies = [exchange.answer, *replies]
         else:
-            silent.update({id: (number, seat, asked) for id, seat, asked in questions})
+            silent.update({id: (number, seat) for id, seat, _ in questions})
         previous = exchange.sent_at
         for reply in replies:
-            if memoryview(reply.text)[0] != _QUOTATION_MARK:
+            if not _is_text(reply.text):
                 raise SchemaError(here)
             if reply.sent_at < previous:
                 found.append(("time-order", here))
@@ -191,11 +201,13 @@ def _parts(exchange: Exchange, characters: int) -> int:
 def _check_questions(
     questions: list[tuple], all_text: str, heard: Heard, path: str, found: Findings
 ) -> None:
-    keys = heard.keys
-    for key, _, _ in questions:
-        if key in keys:
+    texts = heard.texts
+    for key, _, text in questions:
+        if key in texts:
             found.append(("duplicate-id", path))
-        keys.add(key)
+        texts[key] = text
+    if "[" in all_text and any(is_marker(text) for _, _, text in questions):
+        heard.redacted = True
     # One `in` for each break runs at memchr's speed; a pattern for all of them does not.
     for odd_break in _ODD_BREAKS:
         if odd_break in all_text:
