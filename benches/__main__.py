@@ -1,12 +1,18 @@
-"""Prints the table of benchmarks: `python -m benches [WORD] [--seed N]`."""
+"""Prints the table of benchmarks: `python -m benches [WORD] [--seed N]`.
+
+A run of every row also draws `docs/speed.svg`.
+"""
 
 import argparse
 import importlib
 import pkgutil
 from collections.abc import Iterator
+from pathlib import Path
 
-from benches import suites, table
+from benches import chart, suites, table
 from benches.harness import Row, UnavailableError, measure
+
+CHART = Path(__file__).parents[1] / "docs" / "speed.svg"
 
 
 def select(words: list[str]) -> Iterator[Row]:
@@ -29,11 +35,16 @@ def main() -> None:
         parser.error(f"no row matches {' '.join(options.words)!r}")
 
     print(table.setting(options.seed), "", table.HEAD, sep="\n", flush=True)
+    results = []
     for row in rows:
         try:
-            print(table.line(measure(row, options.seed)), flush=True)
+            results.append(measure(row, options.seed))
+            print(table.line(results[-1]), flush=True)
         except UnavailableError as reason:
             print(table.unavailable_line(row, str(reason)), flush=True)
+    if not options.words:
+        CHART.parent.mkdir(exist_ok=True)
+        CHART.write_text(chart.draw(results), encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":

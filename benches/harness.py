@@ -32,7 +32,7 @@ SAMPLE_SECONDS = 0.01
 ROW_SECONDS = 0.6
 FEWEST_ROUNDS = 3
 MOST_ROUNDS = 25
-MOST_FRESH_CALLS = 2000
+MOST_FRESH_CALLS = 200  # Few enough that the copies are still in the processor's cache.
 
 
 class UnavailableError(Exception):

@@ -1,0 +1,1 @@
+"""What onrecord is timed against, one module for each library."""

@@ -1,0 +1,116 @@
+"""Batch text and direct messages: from Python against the reference, in Rust against upstream."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import orjson
+
+from benches.corpus import Author
+from benches.harness import AtLeast, Call, Race, Row, Scene, fresh
+from benches.peers import agentkit
+from benches.prose import Style
+from benches.reference import batch as reference
+from onrecord import witness
+
+STYLES: dict[Style, str] = {"ascii": "ASCII", "english": "accents and dashes", "cjk": "CJK"}
+USUAL, LARGE = 8, 4000
+PARSE_TARGETS = {(USUAL, True): 12, (USUAL, False): 7, (LARGE, True): 7, (LARGE, False): 5}
+
+
+def rows() -> Iterator[Row]:
+    for size in (USUAL, LARGE):
+        for style, name in STYLES.items():
+            ascii = style == "ascii"
+            works = [
+                ("render() from Python", render, 20 if ascii else 8, "Render vs pure Python"),
+                ("parse() from Python", parse, PARSE_TARGETS[size, ascii], "Parse vs pure Python"),
+                ("render in Rust", render_in_rust, 4, "Render in Rust vs agora-agentkit"),
+                ("parse in Rust", parse_in_rust, 2, "Parse in Rust vs agora-agentkit"),
+                ("split_for_dms()", split, 1 if size == USUAL else 2, None),
+                ("join_dms()", join, None, None),
+            ]
+            for work, race, ratio, label in works:
+                headline = label if (size, style) == (USUAL, "english") else None
+                target = AtLeast(ratio) if ratio else None
+                input = f"{size:,} questions, {name}"
+                yield Row(work, input, partial(race, size, style), target, headline)
+    for function in ("escape", "unescape"):
+        for input, opening, sentences, style in (
+            ("a plain line, ASCII", "", 1, "ascii"),
+            ("a plain line, CJK", "", 1, "cjk"),
+            ("an id-like line, ASCII", "12\\. ", 1, "ascii"),
+            ("an id-like line, CJK", "12\\. ", 1, "cjk"),
+            ("an id-like line of 10 KB, ASCII", "12\\. ", 120, "ascii"),
+            ("an id-like line of 10 KB, CJK", "12\\. ", 120, "cjk"),
+        ):
+            race = partial(one_line, function, opening, sentences, style)
+            yield Row(f"{function}()", input, race)
+
+
+def rendered(size: int, style: Style, scene: Scene) -> str:
+    return reference.render(Author(scene.seed, style).batch(size))
+
+
+def render(size: int, style: Style, scene: Scene) -> Race:
+    batch = Author(scene.seed, style).batch(size)
+
+    def ours() -> tuple[witness.WitnessBatch]:
+        questions = [
+            witness.BatchedQuestion(q.id, witness.CouncilSeat(q.seat), fresh(q.question))
+            for q in batch.questions
+        ]
+        return (witness.WitnessBatch(batch.round, questions),)
+
+    def theirs() -> tuple[reference.Batch]:
+        questions = [reference.Question(q.id, q.seat, fresh(q.question)) for q in batch.questions]
+        return (reference.Batch(batch.round, tuple(questions)),)
+
+    peer = Call(reference.render, renew=theirs)
+    return Race(Call(witness.WitnessBatch.render, renew=ours), {"reference": peer})
+
+
+def parse(size: int, style: Style, scene: Scene) -> Race:
+    def plain(batch: witness.WitnessBatch | reference.Batch) -> object:
+        return batch.round, [(q.id, q.seat, q.question) for q in batch.questions]
+
+    text = rendered(size, style, scene)
+    peer = Call(reference.parse, text, answer=plain)
+    return Race(Call(witness.WitnessBatch.parse, text, answer=plain), {"reference": peer})
+
+
+def render_in_rust(size: int, style: Style, scene: Scene) -> Race:
+    return _in_rust("render", orjson.dumps(Author(scene.seed, style).batch(size).questions), scene)
+
+
+def parse_in_rust(size: int, style: Style, scene: Scene) -> Race:
+    return _in_rust("parse", rendered(size, style, scene).encode(), scene)
+
+
+def _in_rust(job: str, data: bytes, scene: Scene) -> Race:
+    path = scene.folder / "input"
+    path.write_bytes(data)
+    peer = agentkit.timed("upstream", job, path)
+    return Race(agentkit.timed("onrecord", job, path), {agentkit.NAME: peer})
+
+
+def split(size: int, style: Style, scene: Scene) -> Race:
+    text = rendered(size, style, scene)
+    peer = Call(reference.split_for_dms, text)
+    return Race(Call(witness.split_for_dms, text), {"reference": peer})
+
+
+def join(size: int, style: Style, scene: Scene) -> Race:
+    parts = reference.split_for_dms(rendered(size, style, scene))
+
+    def renew() -> tuple[list[str]]:
+        return ([fresh(part) for part in parts],)
+
+    peer = Call(reference.join_dms, renew=renew)
+    return Race(Call(witness.join_dms, renew=renew), {"reference": peer})
+
+
+def one_line(function: str, opening: str, sentences: int, style: Style, scene: Scene) -> Race:
+    prose = Author(scene.seed, style).prose
+    line = opening + "Q: " + " ".join(prose.sentence() for _ in range(sentences))
+    peer = Call(getattr(reference, function), line)
+    return Race(Call(getattr(witness, function), line), {"reference": peer})

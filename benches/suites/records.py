@@ -1,0 +1,92 @@
+"""One record at a time: the models against pydantic, and `check` against the reference."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import orjson
+
+import onrecord
+from benches.corpus import Author, Json
+from benches.harness import AtLeast, Call, Race, Row, Scene
+from benches.peers import models
+from benches.prose import Style
+from benches.reference import checks
+from onrecord import witness
+
+
+def crowded_testimony(position: int, author: Author) -> Json:
+    return orjson.loads(author.crowded(2000)["attachments"][position]["content"])
+
+
+INPUTS: dict[str, tuple[str, Style, Callable[[Author], Json]]] = {
+    "a conversation, ASCII": ("Testimony", "ascii", partial(Author.testimony, by_dm=False)),
+    "a conversation": ("Testimony", "english", partial(Author.testimony, by_dm=False)),
+    "a conversation, CJK": ("Testimony", "cjk", partial(Author.testimony, by_dm=False)),
+    "a conversation of 1,000 questions": ("Testimony", "english", partial(crowded_testimony, 0)),
+    "exchanges, ASCII": ("Testimony", "ascii", partial(Author.testimony, by_dm=True)),
+    "exchanges": ("Testimony", "english", partial(Author.testimony, by_dm=True)),
+    "exchanges of 1,000 questions": ("Testimony", "english", partial(crowded_testimony, 1)),
+    "a decision, ASCII": ("Decision", "ascii", Author.decision),
+    "a decision": ("Decision", "english", Author.decision),
+    "a decision of 2,000 questions": ("Decision", "english", lambda author: author.crowded(2000)),
+}
+
+
+def rows() -> Iterator[Row]:
+    for work, race in (
+        ("{}.from_json()", from_json),
+        ("{}.to_json()", to_json),
+        ("{}.questions()", questions),
+        ("check()", check),
+    ):
+        for input, (model, _, _) in INPUTS.items():
+            target = AtLeast(2) if model == "Testimony" and "json" in work else None
+            yield Row(work.format(model), input, partial(race, input), target)
+
+
+def invent(input: str, scene: Scene) -> tuple[str, bytes]:
+    model, style, make = INPUTS[input]
+    return model, orjson.dumps(make(Author(scene.seed, style)))
+
+
+def to_the_microsecond(text: str) -> object:
+    """pydantic keeps no nanoseconds, and writes unknown keys last."""
+    return orjson.loads(re.sub(r'(:\d\d\.\d{6})\d{3}Z"', r'\1Z"', text))
+
+
+def dump(model: models.Model) -> str:
+    return model.model_dump_json(exclude_unset=True)
+
+
+def from_json(input: str, scene: Scene) -> Race:
+    model, data = invent(input, scene)
+    ours, theirs = getattr(witness, model).from_json, getattr(models, model).model_validate_json
+    return Race(
+        Call(ours, data, answer=lambda record: to_the_microsecond(record.to_json())),
+        {"pydantic": Call(theirs, data, answer=lambda record: to_the_microsecond(dump(record)))},
+        size=len(data),
+    )
+
+
+def to_json(input: str, scene: Scene) -> Race:
+    model, data = invent(input, scene)
+    ours, theirs = getattr(witness, model), getattr(models, model)
+    peer = Call(dump, renew=lambda: (theirs.model_validate_json(data),), answer=to_the_microsecond)
+    return Race(
+        Call(ours.to_json, renew=lambda: (ours.from_json(data),), answer=to_the_microsecond),
+        {"pydantic": peer},
+        size=len(data),
+    )
+
+
+def questions(input: str, scene: Scene) -> Race:
+    model, data = invent(input, scene)
+    ours = getattr(witness, model)
+    return Race(Call(ours.questions, renew=lambda: (ours.from_json(data),)), {}, size=len(data))
+
+
+def check(input: str, scene: Scene) -> Race:
+    _, data = invent(input, scene)
+    peers = {"reference": Call(checks.check, data, answer=len)}
+    return Race(Call(onrecord.check, data, answer=len), peers, size=len(data))

@@ -1,0 +1,191 @@
+"""`validate`, with every check, against peers that do as much or less.
+
+onrecord reads a file. The decoders are handed its records in memory, already cut apart, and do
+not decode the testimonies inside a decision's attachments.
+"""
+
+import gzip
+import io
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import orjson
+import zstandard
+
+import onrecord
+from benches import corpus
+from benches.harness import AtLeast, Call, Race, Row, Scene
+from benches.peers import agentkit, models, structs
+from benches.prose import Style
+from benches.reference import checks
+
+ARCHIVE_BYTES = 30e6
+THREADED_BYTES = 200e6
+SMALL_FILES = 100_000
+
+ONE_THREAD = "validate, one thread"
+USUAL = {"testimonies": "testimonies of 11 KB", "decisions": "decisions of 88 KB"}
+UNUSUAL: dict[str, tuple[str, Style]] = {
+    "conversations only": ("conversations", "english"),
+    "exchanges only": ("exchanges", "english"),
+    "ASCII testimonies": ("testimonies", "ascii"),
+    "CJK testimonies": ("testimonies", "cjk"),
+    "CJK decisions": ("decisions", "cjk"),
+    "escape-dense testimonies": ("testimonies", "escapes"),
+    "escape-dense decisions": ("decisions", "escapes"),
+    "testimonies of 400 bytes": ("tiny", "english"),
+    "a finding on every testimony": ("faulty", "english"),
+}
+
+
+def rows() -> Iterator[Row]:
+    for kind, input in USUAL.items():
+        for peer, race, ratio, label in (
+            ("decoding alone", against_decoders, 2, "orjson or msgspec only decoding"),
+            (
+                "the reference",
+                against_reference,
+                15 if kind == "testimonies" else 10,
+                "pure Python",
+            ),
+            ("upstream", against_upstream, 2, "agora-agentkit decoding"),
+        ):
+            work, headline = f"{ONE_THREAD}, against {peer}", f"Validate {kind} vs {label}"
+            yield Row(work, input, partial(race, kind, "english"), AtLeast(ratio), headline)
+        yield Row("validate, two threads", input, partial(two_threads, kind), AtLeast(1.8))
+    for input, (kind, style) in UNUSUAL.items():
+        race = partial(against_decoders, kind, style)
+        yield Row(f"{ONE_THREAD}, against decoding alone", input, race, AtLeast(2))
+    yield Row(ONE_THREAD, "gzip testimonies", partial(compressed, gzip.open))
+    yield Row(ONE_THREAD, "zstd testimonies", partial(compressed, zstandard.open))
+    yield Row(ONE_THREAD, "pretty testimonies, one after another", pretty)
+    yield Row(ONE_THREAD, "testimonies in one array", array)
+    yield Row(ONE_THREAD, f"a folder of {SMALL_FILES:,} small files", folder)
+    for questions in (10_000, 100_000):
+        input = f"one decision with {questions:,} questions and pointers"
+        yield Row(ONE_THREAD, input, partial(crowded, questions))
+
+
+@lru_cache(maxsize=1)
+def archive(kind: str, style: Style, seed: int) -> list[bytes]:
+    return list(corpus.lines(kind, ARCHIVE_BYTES / (5 if kind == "tiny" else 1), seed, style))
+
+
+def saved(lines: Iterable[bytes], scene: Scene) -> Path:
+    path = scene.folder / "archive.jsonl"
+    with path.open("wb") as file:
+        file.writelines(lines)
+    return path
+
+
+def validating(path: Path, jobs: int = 1, faulty: bool = False) -> Call:
+    def records(report: onrecord.Report) -> int:
+        assert report.errors + report.warnings == (report.records if faulty else 0)
+        return report.records
+
+    return Call(partial(onrecord.validate, path, jobs=jobs), answer=records)
+
+
+def decode_each(decode: Callable[[bytes], object], records: Iterable[bytes]) -> int:
+    ((count, _),) = deque(enumerate(map(decode, records), 1), maxlen=1)
+    return count
+
+
+def decoders(kind: str, records: list[bytes]) -> dict[str, Call]:
+    name = "Decision" if kind == "decisions" else "Testimony"
+    functions = {
+        "orjson": orjson.loads,
+        "msgspec": msgspec.json.Decoder().decode,
+        "msgspec typed": msgspec.json.Decoder(getattr(structs, name)).decode,
+        "pydantic": getattr(models, name).model_validate_json,
+    }
+    return {peer: Call(decode_each, decode, records) for peer, decode in functions.items()}
+
+
+def against_decoders(kind: str, style: Style, scene: Scene) -> Race:
+    lines = archive(kind, style, scene.seed)
+    path = saved(lines, scene)
+    ours = validating(path, faulty=kind == "faulty")
+    return Race(ours, decoders(kind, lines), size=path.stat().st_size, rounds=5)
+
+
+def against_reference(kind: str, style: Style, scene: Scene) -> Race:
+    return _with_reference(saved(archive(kind, style, scene.seed), scene), rounds=7)
+
+
+def crowded(questions: int, scene: Scene) -> Race:
+    decision = corpus.Author(scene.seed).crowded(questions)
+    return _with_reference(saved([orjson.dumps(decision)], scene))
+
+
+def _with_reference(path: Path, rounds: int | None = None) -> Race:
+    ours = Call(
+        partial(onrecord.validate, path, jobs=1),
+        answer=lambda report: (report.records, Counter(f.code for f in report.findings)),
+    )
+    peers = {"reference": Call(checks.validate, path)}
+    return Race(ours, peers, size=path.stat().st_size, rounds=rounds)
+
+
+def against_upstream(kind: str, style: Style, scene: Scene) -> Race:
+    path = saved(archive(kind, style, scene.seed), scene)
+    peers = {agentkit.NAME: agentkit.timed("upstream", kind, path)}
+    return Race(validating(path), peers, size=path.stat().st_size, rounds=7)
+
+
+def two_threads(kind: str, scene: Scene) -> Race:
+    copies = round(THREADED_BYTES / ARCHIVE_BYTES)
+    path = saved(archive(kind, "english", scene.seed) * copies, scene)
+    peers = {"one thread": validating(path)}
+    return Race(validating(path, jobs=2), peers, size=path.stat().st_size, rounds=7)
+
+
+def compressed(open_file: Callable[[Path, str], BinaryIO], scene: Scene) -> Race:
+    data = b"".join(archive("testimonies", "english", scene.seed))
+    path = scene.folder / "archive.jsonl.compressed"
+    with open_file(path, "wb") as file:
+        file.write(data)
+
+    def decode() -> int:
+        with open_file(path, "rb") as file:
+            return decode_each(orjson.loads, io.BufferedReader(file, 1 << 20))
+
+    return Race(validating(path), {"decompressing and orjson": Call(decode)}, size=len(data))
+
+
+def pretty(scene: Scene) -> Race:
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    lines = archive("testimonies", "english", scene.seed)
+    records = [orjson.dumps(orjson.loads(line), option=options) for line in lines]
+    path = saved(records, scene)
+    return Race(validating(path), decoders("testimonies", records), size=path.stat().st_size)
+
+
+def array(scene: Scene) -> Race:
+    lines = archive("testimonies", "english", scene.seed)
+    data = b"[%b]" % b",".join(line.rstrip() for line in lines)
+    typed = msgspec.json.Decoder(list[structs.Testimony])
+    peers = {
+        "orjson": Call(orjson.loads, data, answer=len),
+        "msgspec typed": Call(typed.decode, data, answer=len),
+    }
+    return Race(validating(saved([data], scene)), peers, size=len(data))
+
+
+def folder(scene: Scene) -> Race:
+    author = corpus.Author(scene.seed)
+    for number in range(SMALL_FILES):
+        (scene.folder / f"{number}.json").write_bytes(orjson.dumps(author.tiny()))
+
+    def read(path: Path) -> bytes:
+        with path.open("rb", buffering=0) as file:
+            return file.read()
+
+    def decode() -> int:
+        return decode_each(orjson.loads, map(read, scene.folder.iterdir()))
+
+    return Race(validating(scene.folder), {"reading and orjson": Call(decode)})
