@@ -39,8 +39,10 @@ impl Kind {
 
 /// Checks that `bytes` are UTF-8.
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
-    simdutf8::compat::from_utf8(bytes)
-        .map_err(|error| stopped(Code::JsonSyntax, "not UTF-8", error.valid_up_to()))
+    simdutf8::basic::from_utf8(bytes).map_err(|_| {
+        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        stopped(Code::JsonSyntax, "not UTF-8", valid.len())
+    })
 }
 
 /// Reads all of `json` as one value. Bad JSON anywhere outranks a wrong value before it.
@@ -93,7 +95,7 @@ impl<'j> Reader<'j> {
     }
 
     /// The type of the next value.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<Kind> {
         Ok(match self.jiter.peek()? {
             Peek::String => Kind::String,
@@ -133,7 +135,7 @@ impl<'j> Reader<'j> {
     }
 
     /// Reads a string and leaves it escaped: for prose that may never be looked at.
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self) -> Result<Text<'j>> {
         self.expect(Kind::String)?;
         let start = self.offset();
@@ -145,12 +147,14 @@ impl<'j> Reader<'j> {
     #[inline]
     pub fn string(&mut self) -> Result<Cow<'j, str>> {
         self.expect(Kind::String)?;
-        let json = self.json;
-        let text = self.jiter.known_str()?;
-        Ok(within(json, text.as_bytes()).map_or_else(
-            || Cow::Owned(text.to_owned()),
-            |at| Cow::Borrowed(&json[at..at + text.len()]),
-        ))
+        Ok(detach(self.json, self.jiter.known_str()?))
+    }
+
+    /// Reads a string that is likely to be short and without escapes, such as a name or an id.
+    #[inline(always)]
+    pub fn word(&mut self) -> Result<Cow<'j, str>> {
+        self.expect(Kind::String)?;
+        Ok(short_text(self.json, self.jiter.known_bytes()?))
     }
 
     /// Reads an array: `item` consumes each item.
@@ -175,11 +179,9 @@ impl<'j> Reader<'j> {
         mut member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
     ) -> Result<()> {
         self.enter(Kind::Object)?;
-        let json = self.json;
         let mut next = self.jiter.next_object_bytes()?;
-        while let Some(spelled) = next {
-            let at = within(json, spelled).expect("keys are slices of the input");
-            let key = Text::from_token(&json[at - 1..=at + spelled.len()]).into_cow();
+        while let Some(key) = next {
+            let key = short_text(self.json, key);
             if self.depth == 1 {
                 self.met |= position(self.watched, &key).map_or(0, |index| 1 << index);
             }
@@ -191,9 +193,16 @@ impl<'j> Reader<'j> {
     }
 
     /// Passes over any value, checking its syntax and depth.
+    #[inline(always)]
     pub fn skip(&mut self) -> Result<()> {
         match self.peek()? {
-            Kind::String => drop(self.jiter.known_bytes()?),
+            Kind::String => Ok(self.jiter.known_bytes().map(drop)?),
+            kind => self.skip_other(kind),
+        }
+    }
+
+    fn skip_other(&mut self, kind: Kind) -> Result<()> {
+        match kind {
             Kind::Array => {
                 self.enter(Kind::Array)?;
                 let mut more = self.jiter.known_array()?.is_some();
@@ -213,7 +222,7 @@ impl<'j> Reader<'j> {
                 self.depth -= 1;
             }
             Kind::Number => drop(self.jiter.next_number_bytes()?),
-            Kind::Null | Kind::Bool => self.jiter.next_skip()?,
+            _ => self.jiter.next_skip()?,
         }
         Ok(())
     }
@@ -290,7 +299,7 @@ impl<'j> Reader<'j> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, kind: Kind) -> Result<()> {
         if self.peek()? == kind {
             Ok(())
@@ -299,7 +308,7 @@ impl<'j> Reader<'j> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, kind: Kind) -> Result<()> {
         self.expect(kind)?;
         self.depth += 1;
@@ -320,11 +329,34 @@ fn position(keys: &[&str], key: &str) -> Option<usize> {
     keys.iter().position(|&known| known == key)
 }
 
-/// Where `part` starts in `whole`, if it is a slice of it.
-#[inline]
-fn within(whole: &str, part: &[u8]) -> Option<usize> {
-    let at = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
-    (at < whole.len()).then_some(at)
+/// The text of the string in `json` that is spelled as `spelled`, a slice of it.
+#[inline(always)]
+fn short_text<'j>(json: &'j str, spelled: &[u8]) -> Cow<'j, str> {
+    const GLANCE: usize = 16;
+    let start = spelled.as_ptr().addr() - json.as_ptr().addr();
+    let end = start + spelled.len();
+    // One comparison of a fixed width is quicker than any of the right one.
+    match json.as_bytes()[start..].first_chunk::<GLANCE>() {
+        Some(near)
+            if spelled.len() <= GLANCE
+                && near
+                    .iter()
+                    .fold(true, |plain, &byte| plain & (byte != b'\\')) =>
+        {
+            Cow::Borrowed(&json[start..end])
+        }
+        _ => Text::from_token(&json[start - 1..=end]).into_cow(),
+    }
+}
+
+/// Text that the parser gave, as a slice of `json` unless it had to be unescaped.
+#[inline(always)]
+fn detach<'j>(json: &'j str, text: &str) -> Cow<'j, str> {
+    let at = text.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
+    match json.get(at..at.wrapping_add(text.len())) {
+        Some(slice) => Cow::Borrowed(slice),
+        None => Cow::Owned(text.to_owned()),
+    }
 }
 
 #[cold]

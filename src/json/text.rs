@@ -47,6 +47,15 @@ impl<'j> Text<'j> {
         }
     }
 
+    /// The text with its escapes, if it was read from JSON and still has them.
+    #[inline]
+    pub fn escaped(&self) -> Option<&'j str> {
+        match self.0 {
+            Spelling::Token(token) => Some(unquote(token)),
+            Spelling::Plain(_) => None,
+        }
+    }
+
     /// The JSON string as read, if a writer would spell it the same way.
     pub(super) fn canonical_token(&self) -> Option<&'j str> {
         let Spelling::Token(token) = self.0 else {
@@ -64,12 +73,7 @@ fn unquote(token: &str) -> &str {
 
 #[inline]
 fn unescape(token: &str) -> Cow<'_, str> {
-    let escaped = if token.len() < 32 {
-        token.bytes().any(|byte| byte == b'\\')
-    } else {
-        memchr::memchr(b'\\', token.as_bytes()).is_some()
-    };
-    if escaped {
+    if memchr::memchr(b'\\', token.as_bytes()).is_some() {
         Cow::Owned(decode(token))
     } else {
         Cow::Borrowed(unquote(token))
@@ -77,7 +81,7 @@ fn unescape(token: &str) -> Cow<'_, str> {
 }
 
 fn decode(token: &str) -> String {
-    let mut jiter = Jiter::new(token.as_bytes());
+    let mut jiter = Jiter::with_tape(token.as_bytes(), Vec::with_capacity(token.len()));
     let text = jiter.next_str().expect("the reader checked this string");
     text.to_owned()
 }

@@ -12,6 +12,9 @@ mod witness;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     core.add("VERSION", env!("CARGO_PKG_VERSION"))?;

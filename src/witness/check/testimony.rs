@@ -83,11 +83,11 @@ fn check_line_breaks(ledger: &Ledger, mention: &Mention, faults: &mut Vec<Fault>
     let Some(wording) = &mention.wording else {
         return;
     };
-    let as_stored = match wording {
-        Wording::Quoted(quoted) => quoted.span,
-        Wording::Text(text) => text.spelling(),
+    let suspect = match wording {
+        Wording::Quoted(quoted) => breaks::may_have_unquoted_break(quoted.span),
+        Wording::Text(text) => text.escaped().is_none_or(breaks::may_spell_unquoted_break),
     };
-    if !breaks::may_have_unquoted_break(as_stored) {
+    if !suspect {
         return;
     }
     let (code, follows) = match breaks::escapee(&wording.get()) {

@@ -61,7 +61,7 @@ impl Save for Conversation<'_> {
 
 impl Load<'_> for Role {
     fn load(reader: &mut Reader) -> Result<Self> {
-        match &*reader.string()? {
+        match &*reader.word()? {
             "user" => Ok(Self::User),
             "assistant" => Ok(Self::Assistant),
             "system" => Ok(Self::System),
@@ -147,9 +147,12 @@ fn text<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Field<Text<'j>>> {
 /// Reads a block, and gives its text if it is a text block.
 #[inline]
 fn block<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Option<Field<Text<'j>>>> {
-    let (mut kind, mut body) = (None, None);
+    let (mut is_text, mut body) = (None, None);
     reader.object(|value, key| match &**key {
-        "type" => once(&mut kind, Field::<Cow<str>>::load(value)?),
+        "type" => once(
+            &mut is_text,
+            Field::read(value, |kind| Ok(kind.word()? == "text"))?,
+        ),
         // A block of an unknown type may hold anything under this key.
         "text" => match value.peek()? {
             Kind::String => once(&mut body, Ok(text(value, wanted)?)),
@@ -157,12 +160,12 @@ fn block<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Option<Field<Text<
         },
         _ => value.skip(),
     })?;
-    match require(kind, "type")? {
-        Field::Known(kind) if kind == "text" => {
+    match is_text.ok_or_else(|| missing("type"))? {
+        Field::Known(true) => {
             let body = body.ok_or_else(|| missing("text"))?;
             body.map(Some).map_err(|fault| fault.under("text"))
         }
-        Field::Known(_) => Ok(None),
+        Field::Known(false) => Ok(None),
         Field::Redacted(marker) => Ok(Some(Field::Redacted(marker))),
     }
 }

@@ -54,7 +54,7 @@ impl<T> Field<T> {
     }
 
     /// Reads a marker, or else the value that `known` reads.
-    #[inline]
+    #[inline(always)]
     pub fn read<'j>(
         reader: &mut Reader<'j>,
         known: impl FnOnce(&mut Reader<'j>) -> Result<T>,
@@ -83,7 +83,7 @@ fn take_marker(reader: &mut Reader) -> Result<Option<Box<str>>> {
 }
 
 impl<'j, T: Load<'j>> Load<'j> for Field<T> {
-    #[inline]
+    #[inline(always)]
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         Self::read(reader, T::load)
     }

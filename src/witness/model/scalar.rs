@@ -39,7 +39,7 @@ pub fn not_in_range<T: Display>(number: &str, min: T, max: T) -> Box<Fault> {
 }
 
 impl<'j> Load<'j> for Text<'j> {
-    #[inline]
+    #[inline(always)]
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         reader.text()
     }
@@ -123,7 +123,7 @@ impl Save for Raw<'_> {
 impl Load<'_> for Seat {
     #[inline]
     fn load(reader: &mut Reader) -> Result<Self> {
-        Self::parse(&reader.string()?)
+        Self::parse(&reader.word()?)
     }
 }
 
@@ -135,7 +135,7 @@ impl Save for Seat {
 
 impl<'j> Load<'j> for WitnessId<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        Self::parse(reader.string()?)
+        Self::parse(reader.word()?)
     }
 }
 
@@ -155,7 +155,7 @@ pub fn parse_uuid(text: &str) -> Result<Uuid> {
 
 impl Load<'_> for Uuid {
     fn load(reader: &mut Reader) -> Result<Self> {
-        parse_uuid(&reader.string()?)
+        parse_uuid(&reader.word()?)
     }
 }
 
@@ -208,7 +208,7 @@ impl Display for Timestamp {
 
 impl Load<'_> for Timestamp {
     fn load(reader: &mut Reader) -> Result<Self> {
-        Self::parse(&reader.string()?)
+        Self::parse(&reader.word()?)
     }
 }
 
