@@ -8,6 +8,7 @@ pub mod extract;
 pub mod files;
 pub mod frame;
 mod layout;
+mod open;
 pub mod record;
 mod recover;
 mod scan;

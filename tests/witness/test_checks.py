@@ -178,3 +178,16 @@ def test_other_attachments_are_not_judged():
     decision = record("a decision")
     decision["attachments"].append({"name": "minutes.md", "note": "", "content": "# Not JSON"})
     assert codes(decision) == []
+
+
+def test_a_repeated_silent_question_is_one_finding():
+    testimony = record("exchanges")
+    questions = testimony["record"][2]["questions"]
+    questions.append(questions[0])
+    assert codes(testimony) == ["duplicate-id"]
+
+
+def test_a_summary_download_says_how_to_get_the_rest():
+    (finding,) = onrecord.check({"entry_type": "council_decision", "title": "A summary"})
+    assert finding.code == "unknown-record"
+    assert "full_with_attachments" in finding.message

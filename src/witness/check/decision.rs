@@ -10,7 +10,8 @@ use crate::fault::{Code, Fault, Result, quote};
 use crate::witness::ids::WitnessId;
 use crate::witness::model::{Attachment, Decision, Testimony};
 
-const HOW_TO_GET: &str = "download the decision with ?detail=full_with_attachments";
+/// How to get a decision with all its testimonies.
+pub const HOW_TO_GET: &str = "download the decision with ?detail=full_with_attachments";
 
 /// Adds all that is wrong with `decision` to `faults`.
 ///

@@ -133,9 +133,13 @@ impl Checker<'_> {
         if ledger.hides_unanswered() {
             return;
         }
-        for mention in &ledger.mentions {
-            let silent = matches!(mention.at, Asked::Message(_)) && mention.answered == Some(false);
-            if silent && mention.id.is_some() && mention.twin.is_none() {
+        for same_id in ledger.by_id.chunk_by(|a, b| a.0 == b.0) {
+            let mut mentions = same_id.iter().map(|&(_, index)| &ledger.mentions[index]);
+            if mentions
+                .clone()
+                .all(|mention| matches!(mention.at, Asked::Message(_)))
+                && let Some(mention) = mentions.find(|mention| mention.answered == Some(false))
+            {
                 let name = name_of(mention);
                 let message = format_args!("{name} got no answer, and is not in `unanswered`");
                 self.faults.push(Fault::new(

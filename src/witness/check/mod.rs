@@ -5,7 +5,7 @@ mod exchanges;
 mod pointers;
 mod testimony;
 
-pub use decision::check_decision;
+pub use decision::{HOW_TO_GET, check_decision};
 pub use testimony::check_testimony;
 
 use super::ledger::Mention;

@@ -1,6 +1,7 @@
 //! A Messages API request body: kept token for token, and read only as far as the checks need.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 use super::object::{missing, once, require};
 use super::{Field, List, Load, Raw, Save};
@@ -42,7 +43,7 @@ impl<'j> Load<'j> for Conversation<'j> {
             request.object(|value, key| match &**key {
                 "model" => once(&mut model, value.text()?),
                 "messages" => once(&mut turns, Load::load(value)?),
-                "max_tokens" => once(&mut max_tokens, Field::<u32>::load(value)?),
+                "max_tokens" => once(&mut max_tokens, Field::<NonZeroU32>::load(value)?),
                 _ => value.skip(),
             })
         })?;

@@ -1,0 +1,73 @@
+"""The manual's examples run, and its lists are complete."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import onrecord
+import onrecord.witness
+from onrecord._core import SEVERITIES
+from tests.cases import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    pattern = rf"(?<!<!-- not run -->\n)^```{language}\n(.*?)^```$"
+    return re.findall(pattern, text_of(page), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    return tmp_path
+
+
+def run_python(arguments, folder):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python_examples_run(page, checkout):
+    (checkout / "example.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    result = run_python(["example.py"], checkout)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+def test_commands_print_what_is_shown(page, checkout):
+    shutil.copy(ROOT / "tests" / "data" / "faulty.jsonl", checkout)
+    sessions = blocks(page, "console")
+    assert sessions
+    for session in sessions:
+        command, _, shown = session.partition("\n")
+        result = run_python(["-m", *shlex.split(command.removeprefix("$ "))], checkout)
+        assert result.stdout == shown
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text_of(page)):
+        assert (page.parent / target).exists(), target
+
+
+def test_every_finding_code_is_explained():
+    rows = re.findall(
+        r"^\| `([a-z-]+)` \| (error|warning) \|", text_of("docs/findings.md"), re.MULTILINE
+    )
+    assert dict(rows) == SEVERITIES
+
+
+@pytest.mark.parametrize("module", [onrecord, onrecord.witness], ids=lambda module: module.__name__)
+def test_every_public_name_is_documented(module):
+    manual = text_of("docs/api.md") + text_of("docs/examination.md")
+    assert [name for name in module.__all__ if not re.search(rf"\b{name}\b", manual)] == []
