@@ -5,7 +5,7 @@ PROFILE ?= release
 BIN := $(CURDIR)/.venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := "$(BIN)/python" -m pip install --quiet --no-compile --disable-pip-version-check
 
-.PHONY: run test lint format bench interop build lock
+.PHONY: run test lint format bench interop fuzz build lock
 
 run: build
 	"$(BIN)/onrecord" validate examples
@@ -33,6 +33,9 @@ bench: .venv/.dev build
 interop: .venv/.dev build
 	$(PIP) -r tests/interop/requirements.txt
 	"$(BIN)/python" -m pytest -q -o addopts= tests/interop
+
+fuzz:
+	fuzz/run
 
 build: .venv/.base
 	PIP_QUIET=1 VIRTUAL_ENV="$(CURDIR)/.venv" \

@@ -44,13 +44,13 @@ def test_python_examples_run(page, checkout):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
-def test_commands_print_what_is_shown(page, checkout):
-    shutil.copy(ROOT / "tests" / "data" / "faulty.jsonl", checkout)
+def test_commands_print_what_is_shown(page):
+    folder = ROOT if page == "README.md" else ROOT / "tests" / "data"
     sessions = blocks(page, "console")
     assert sessions
     for session in sessions:
         command, _, shown = session.partition("\n")
-        result = run_python(["-m", *shlex.split(command.removeprefix("$ "))], checkout)
+        result = run_python(["-m", *shlex.split(command.removeprefix("$ "))], folder)
         assert result.stdout == shown
 
 
