@@ -13,11 +13,12 @@ use crate::fault::{Code, Fault, quote};
 /// Adds the faults of `conversation`, with paths relative to it. If `tools` is given, only the
 /// outputs of those tools count as memory.
 pub fn check(conversation: &Conversation, tools: Option<&[String]>, faults: &mut Vec<Fault>) {
-    check_trace(conversation, tools, faults);
+    check_pairing(conversation, faults);
+    check_outputs(conversation, tools, faults);
     check_answer(conversation, tools, faults);
 }
 
-fn check_trace(conversation: &Conversation, tools: Option<&[String]>, faults: &mut Vec<Fault>) {
+fn check_pairing(conversation: &Conversation, faults: &mut Vec<Fault>) {
     let last_turn = conversation.last_turn();
     for entry in &conversation.trace.entries {
         match (entry.called_at, &entry.result) {
@@ -31,6 +32,16 @@ fn check_trace(conversation: &Conversation, tools: Option<&[String]>, faults: &m
             }
             _ => {}
         }
+    }
+}
+
+/// Adds a fault for each output that could not be read.
+pub(super) fn check_outputs(
+    conversation: &Conversation,
+    tools: Option<&[String]>,
+    faults: &mut Vec<Fault>,
+) {
+    for entry in &conversation.trace.entries {
         if let Some((place, output)) = &entry.result
             && counts(&entry.name, tools)
             && let Some(id) = output.found.unread_id()

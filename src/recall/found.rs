@@ -1,5 +1,7 @@
 //! What one tool output holds: elements, the ids behind beliefs, and ids that could not be read.
 
+use std::num::NonZeroUsize;
+
 use foldhash::{HashSet, HashSetExt};
 
 use super::ids::EntityKind;
@@ -71,31 +73,42 @@ pub(super) struct Details {
     pub lifecycle: Option<Span>,
 }
 
-/// A string in the pool.
+/// A string in the pool: its start, and its end plus one, which makes `Option<Span>` no larger.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span(usize, usize);
+pub(super) struct Span(usize, NonZeroUsize);
 
 impl Found {
     #[inline]
     pub(super) fn store(&mut self, text: &str) -> Span {
         const USUAL_BYTES: usize = 1000;
+        const USUAL_ITEMS: usize = 7;
         if self.pool.capacity() == 0 {
             self.pool.reserve(USUAL_BYTES);
+            self.items.reserve(USUAL_ITEMS);
         }
         let start = self.pool.len();
         self.pool.push_str(text);
-        Span(start, self.pool.len())
+        Span(start, NonZeroUsize::MIN.saturating_add(self.pool.len()))
     }
 
     #[inline]
     pub(super) fn text(&self, Span(start, end): Span) -> &str {
-        &self.pool[start..end]
+        &self.pool[start..end.get() - 1]
     }
 
     #[inline]
     pub(super) fn push(&mut self, what: What) {
         let in_partial = false;
         self.items.push(Item { what, in_partial });
+    }
+
+    /// Turns the items from `start` on into ids that stand where they cannot be cited.
+    pub(super) fn mark_unread(&mut self, start: usize) {
+        for item in &mut self.items[start..] {
+            if let What::Element(id, _) | What::Belief(id) = item.what {
+                item.what = What::Unread(id);
+            }
+        }
     }
 
     /// Drops what an output that is marked as an error cannot vouch for.

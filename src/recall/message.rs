@@ -14,6 +14,7 @@ impl<'a, K: Clone> Transcript<'a, K> {
         place: Place,
     ) -> Result<()> {
         let (prose, calls, replies) = (self.prose.len(), self.calls.len(), self.replies.len());
+        let results_met = self.results_met;
         let mut message = Members::default();
         source.object(|value, key| {
             // The parts hold the bulk of a conversation, so they are read on a guess, not twice.
@@ -28,7 +29,7 @@ impl<'a, K: Clone> Transcript<'a, K> {
         })?;
 
         let has_parts = match (message.kind, message.role) {
-            (None | Some(Type::Message), Some(Role::Tool)) => self.replies.len() > replies,
+            (None | Some(Type::Message), Some(Role::Tool)) => self.results_met > results_met,
             (None | Some(Type::Message), role) => role.is_some(),
             _ => false,
         };
@@ -131,6 +132,7 @@ impl<'a, K: Clone> Transcript<'a, K> {
             _ if item.role == Some(Role::Tool) || is_mcp_result => Addressee::OpenCall,
             _ => return Err(Fault::schema("a message needs a `role` or a `type`")),
         };
+        self.results_met += 1;
         if item.progress != Progress::Running {
             self.replies
                 .push((self.calls.len(), item.reply::<S>(place, to)?));

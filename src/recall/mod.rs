@@ -16,6 +16,7 @@ mod seen;
 mod source;
 mod trace;
 mod transcript;
+pub mod usage;
 mod walk;
 
 pub use checks::check;

@@ -126,11 +126,14 @@ impl<K: Clone> Output<K> {
         content: impl FnOnce() -> Result<Option<Self>>,
     ) -> Result<Self> {
         // A server wraps a tool's string as `{"result": "…"}`, and repeats it bare in `content`.
+        let is_string = |value: &mut S| Ok(value.with_str(|_| ())?.is_some());
         let is_unread = match &structured.value {
-            Value::Kept(kept) if !S::IMMUTABLE => {
-                Found::in_data(&mut S::open(kept))?.unread_id().is_some()
+            _ if S::IMMUTABLE && structured.found.unread_id().is_none() => false,
+            Value::Kept(kept) if S::open(kept).kind()? == Kind::Object => {
+                S::open(kept).member("result", is_string)? == Some(true)
+                    && Found::in_data(&mut S::open(kept))?.unread_id().is_some()
             }
-            _ => structured.found.unread_id().is_some(),
+            _ => false,
         };
         if !is_unread {
             return Ok(structured);

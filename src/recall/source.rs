@@ -46,6 +46,21 @@ pub trait Source<'a>: Sized {
     /// Reads an object: `member` gets each key and consumes its value.
     fn object(&mut self, member: impl FnMut(&mut Self, &str) -> Result<()>) -> Result<()>;
 
+    /// Reads one member of an object with `read`, if it has that member.
+    #[inline]
+    fn member<T>(
+        &mut self,
+        wanted: &str,
+        mut read: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let mut member = None;
+        self.object(|value, key| match key == wanted {
+            true => read(value).map(|read| member = Some(read)),
+            false => value.skip(),
+        })?;
+        Ok(member)
+    }
+
     /// Consumes the value only if it is null.
     fn null(&mut self) -> Result<bool>;
 

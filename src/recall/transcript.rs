@@ -84,6 +84,8 @@ pub struct Transcript<'a, K> {
     pub(super) calls: Vec<Call<'a, K>>,
     /// Each result, after the number of calls before it.
     pub(super) replies: Vec<(usize, Reply<'a, K>)>,
+    /// How many results were met, those that are malformed or not final included.
+    pub(super) results_met: usize,
     /// The system prompt, where it stands beside the messages.
     pub(super) system: Option<K>,
 }
@@ -124,6 +126,7 @@ impl<'a, K: Clone> Transcript<'a, K> {
             prose: Vec::new(),
             calls: Vec::new(),
             replies: Vec::new(),
+            results_met: 0,
             system: None,
         }
     }

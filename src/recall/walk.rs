@@ -194,7 +194,12 @@ impl Found {
             | "opposition"
             | "candidate_projections" => self.belief(value, key)?,
             "text" | "content" if role == Role::Outermost => self.undecoded(value)?,
-            "structuredContent" | "structured_content" | "isError" | "is_error" => {
+            "structuredContent" | "structured_content" if role == Role::Outermost => {
+                object.has_mcp_key = true;
+                self.value(value, Role::Other)?;
+                self.mark_unread(start);
+            }
+            "isError" | "is_error" => {
                 object.has_mcp_key = true;
                 value.skip()?;
             }
@@ -286,10 +291,9 @@ impl Found {
     fn undecoded<'a, S: Source<'a>>(&mut self, source: &mut S) -> Result<()> {
         match source.kind()? {
             Kind::Array => source.array(|block| self.undecoded(block)),
-            Kind::Object => source.object(|value, key| match key {
-                "text" => self.inner_string(value),
-                _ => value.skip(),
-            }),
+            Kind::Object => source
+                .member("text", |text| self.inner_string(text))
+                .map(drop),
             _ => self.inner_string(source),
         }
     }
@@ -310,17 +314,10 @@ impl Found {
         source: &mut S,
         wanted: &str,
     ) -> Result<Option<Span>> {
-        let mut string = None;
-        if source.kind()? != Kind::Object {
-            return source.skip().map(|()| None);
+        match source.kind()? {
+            Kind::Object => Ok(source.member(wanted, |value| self.string(value))?.flatten()),
+            _ => source.skip().map(|()| None),
         }
-        source.object(|value, key| {
-            if key != wanted {
-                return value.skip();
-            }
-            self.string(value).map(|read| string = read)
-        })?;
-        Ok(string)
     }
 
     #[inline]

@@ -1,12 +1,14 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias, final
 
+from onrecord._core import Scan
 from onrecord.recall import MemoryCitation, RecallMeta, ToolTrace
 
 __all__ = [
     "META_TAG_CLOSE",
     "META_TAG_OPEN",
     "StoredOutput",
+    "UsageCounter",
     "dump",
     "is_assertion_entity_id",
     "is_concept_entity_id",
@@ -33,6 +35,13 @@ META_TAG_CLOSE: str
 @final
 class StoredOutput:
     def decode(self) -> Any: ...
+
+@final
+class UsageCounter:
+    def scan(
+        self, files: Sequence[str], jobs: int | None, tools: Sequence[str] | None, keep: int
+    ) -> Scan[list[tuple[Any, ...]]]: ...
+    def take(self) -> dict[str, Any]: ...
 
 def read_messages(messages: object) -> tuple[ToolTrace, ...]: ...
 def read_conversation(

@@ -20,17 +20,20 @@ from onrecord.recall._trace import (
     citations_from_json,
     extract_memory_citations,
 )
+from onrecord.recall._usage import MemoryUse, Usage, usage
 
 __all__ = [
     "RECALL_META_TAG_CLOSE",
     "RECALL_META_TAG_OPEN",
     "AssertionState",
     "MemoryCitation",
+    "MemoryUse",
     "RecallConversation",
     "RecallMeta",
     "RecallTrace",
     "ToolTrace",
     "UnreadOutputWarning",
+    "Usage",
     "citations_from_json",
     "extract_memory_citations",
     "is_assertion_entity_id",
@@ -42,4 +45,5 @@ __all__ = [
     "read_conversation",
     "split_recall_meta",
     "truncate_chars",
+    "usage",
 ]

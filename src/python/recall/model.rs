@@ -1,32 +1,26 @@
 //! Building the frozen dataclasses of `onrecord.recall`.
 
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyString, PyType};
-use pyo3::{IntoPyObjectExt, ffi};
 
+use crate::python::class::Class;
 use crate::recall::{Citation, Footer};
 
-/// A slotted class, and the slots to fill.
-pub struct Model<const SLOTS: usize> {
-    name: &'static str,
-    slots: [&'static str; SLOTS],
-    loaded: PyOnceLock<(Py<PyType>, [Py<PyString>; SLOTS])>,
-}
+const MODELS: &str = "onrecord.recall._models";
 
-/// A `ToolTrace` whose output is a Python value already.
-pub static TOOL: Model<7> = Model::new(
+static TOOL: Class<6> = Class::new(
+    MODELS,
     "ToolTrace",
-    [
-        "name", "args", "call_id", "is_error", "answered", "_stored", "output",
-    ],
+    ["name", "args", "call_id", "is_error", "answered", "output"],
 );
-/// A `ToolTrace` whose output is decoded when it is first read.
-pub static STORED_TOOL: Model<6> = Model::new(
+static TOOL_WITHOUT_OUTPUT: Class<5> = Class::new(
+    MODELS,
     "ToolTrace",
-    ["name", "args", "call_id", "is_error", "answered", "_stored"],
+    ["name", "args", "call_id", "is_error", "answered"],
 );
-static CITATION: Model<6> = Model::new(
+static CITATION: Class<6> = Class::new(
+    MODELS,
     "MemoryCitation",
     [
         "entity",
@@ -37,45 +31,41 @@ static CITATION: Model<6> = Model::new(
         "created_at",
     ],
 );
-static META: Model<2> = Model::new("RecallMeta", ["found", "uncertainty"]);
+static META: Class<2> = Class::new(MODELS, "RecallMeta", ["found", "uncertainty"]);
 
-impl<const SLOTS: usize> Model<SLOTS> {
-    const fn new(name: &'static str, slots: [&'static str; SLOTS]) -> Self {
-        let loaded = PyOnceLock::new();
-        Self {
-            name,
-            slots,
-            loaded,
-        }
-    }
+/// The output of a `ToolTrace`.
+pub enum ToolOutput<'py> {
+    Value(Bound<'py, PyAny>),
+    /// A `StoredOutput`, to be decoded when it is first read.
+    Stored(Bound<'py, PyAny>),
+}
 
-    /// An instance with `values` in its slots. A frozen dataclass's own `__init__` would cost
-    /// more than finding the values does.
-    #[allow(unsafe_code)]
-    pub fn build<'py>(
-        &self,
-        py: Python<'py>,
-        values: [Bound<'py, PyAny>; SLOTS],
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let (class, slots) = self.loaded.get_or_try_init(py, || {
-            let class = py.import("onrecord.recall._models")?.getattr(self.name)?;
-            let slots = self.slots.map(|slot| PyString::intern(py, slot).unbind());
-            PyResult::Ok((class.cast_into::<PyType>()?.unbind(), slots))
-        })?;
-        // SAFETY: `class` is a live type written in Python, for which this is all that
-        // `object.__new__` does. The result is a new reference, or null with an error set.
-        let instance = unsafe {
-            Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class.as_ptr().cast(), 0))?
-        };
-        for (slot, value) in slots.iter().zip(values) {
-            let (instance, slot, value) = (instance.as_ptr(), slot.as_ptr(), value.as_ptr());
-            // SAFETY: this is `object.__setattr__`, on three live objects that it only borrows.
-            if unsafe { ffi::PyObject_GenericSetAttr(instance, slot, value) } != 0 {
-                return Err(PyErr::fetch(py));
-            }
+/// A `ToolTrace`, from its name, args, call_id, is_error and answered, and its output.
+pub fn tool<'py>(
+    py: Python<'py>,
+    fields: [Bound<'py, PyAny>; 5],
+    output: ToolOutput<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    static SET_STORED: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let (tool, stored) = match (output, fields) {
+        (ToolOutput::Stored(stored), fields) => {
+            (TOOL_WITHOUT_OUTPUT.build(py, fields)?, Some(stored))
         }
-        Ok(instance)
-    }
+        (ToolOutput::Value(output), [name, args, call_id, is_error, answered]) => (
+            TOOL.build(py, [name, args, call_id, is_error, answered, output])?,
+            None,
+        ),
+    };
+    let find_setter = || {
+        TOOL.get(py)?
+            .getattr("_stored")?
+            .getattr("__set__")
+            .map(Bound::unbind)
+    };
+    SET_STORED
+        .get_or_try_init(py, find_setter)?
+        .call1(py, (&tool, stored))?;
+    Ok(tool)
 }
 
 /// A `MemoryCitation`.

@@ -33,21 +33,25 @@ impl<'py> PySource<'py> {
         Err(Fault::new(Code::TooDeep, "", message).into())
     }
 
+    /// The value, with an object that is no dict turned into one.
+    pub fn plain(mut self) -> Result<Bound<'py, PyAny>> {
+        Ok(match self.kind() {
+            Ok(Kind::Object) => self.dict()?.into_owned().into_any(),
+            _ => self.value,
+        })
+    }
+
     #[inline]
-    fn members(
-        &self,
-        dict: &Bound<'py, PyDict>,
-        member: &mut impl FnMut(&mut Self, &str) -> Result<()>,
-    ) -> Result<()> {
-        for (key, value) in dict {
-            // A key of another type is none that a rule looks for.
-            if let Ok(key) = key.cast::<PyString>()
-                && let Ok(key) = key.to_str()
-            {
-                member(&mut self.child(value), key).map_err(|fault| under(fault, key))?;
-            }
+    fn dict(&self) -> Result<Cow<'_, Bound<'py, PyDict>>> {
+        self.check_depth()?;
+        match self
+            .value
+            .cast_exact::<PyDict>()
+            .or_else(|_| self.value.cast())
+        {
+            Ok(dict) => Ok(Cow::Borrowed(dict)),
+            Err(_) => self.other_members().map(Cow::Owned),
         }
-        Ok(())
     }
 
     /// The members of a mapping that is no dict, or the attributes of a model or dataclass.
@@ -70,6 +74,13 @@ impl<'py> PySource<'py> {
         }
         Ok(members)
     }
+}
+
+/// The text of a `str`. Checking for the exact type first saves a call into Python.
+#[inline]
+fn text_of<'a>(value: &'a Bound<PyAny>) -> Option<&'a str> {
+    let text = value.cast_exact::<PyString>().ok();
+    text.or_else(|| value.cast().ok())?.to_str().ok()
 }
 
 /// A cycle has no end, so its fault gets no path.
@@ -136,10 +147,12 @@ impl<'py> Source<'static> for PySource<'py> {
 
     #[inline]
     fn with_str<T>(&mut self, read: impl FnOnce(&str) -> T) -> Result<Option<T>> {
-        if !self.value.is_instance_of::<PyString>() {
-            return Ok(None);
+        match text_of(&self.value) {
+            None if self.value.is_instance_of::<PyString>() => {
+                as_str(&self.value).map(read).map(Some)
+            }
+            text => Ok(text.map(read)),
         }
-        Ok(Some(read(as_str(&self.value)?)))
     }
 
     #[inline]
@@ -171,16 +184,26 @@ impl<'py> Source<'static> for PySource<'py> {
 
     #[inline]
     fn object(&mut self, mut member: impl FnMut(&mut Self, &str) -> Result<()>) -> Result<()> {
-        self.check_depth()?;
-        let other;
-        let dict = match self.value.cast::<PyDict>() {
-            Ok(dict) => dict,
-            Err(_) => {
-                other = self.other_members()?;
-                &other
+        for (key, value) in self.dict()?.iter() {
+            if let Some(key) = text_of(&key) {
+                member(&mut self.child(value), key).map_err(|fault| under(fault, key))?;
             }
-        };
-        self.members(dict, &mut member)
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn member<T>(
+        &mut self,
+        wanted: &str,
+        mut read: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let member = self
+            .dict()?
+            .iter()
+            .find(|(key, _)| text_of(key) == Some(wanted));
+        let read = member.map(|(_, value)| read(&mut self.child(value)));
+        read.transpose().map_err(|fault| under(fault, wanted))
     }
 
     #[inline]

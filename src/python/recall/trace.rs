@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
-use super::model::{self, STORED_TOOL, TOOL};
+use super::model::{self, ToolOutput};
 use super::source::PySource;
 use crate::json::{self, Reader};
 use crate::python::input::json_text;
@@ -53,7 +53,7 @@ impl<'py> Kept<'py> for &str {
 
 impl<'py> Kept<'py> for Bound<'py, PyAny> {
     fn to_python(&self, _: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        Ok(self.clone())
+        Ok(PySource::open(self).plain()?)
     }
 }
 
@@ -88,26 +88,27 @@ fn tool<'a, 'py, S: Source<'a, Kept: Kept<'py>>>(
     py: Python<'py>,
     entry: Entry<'a, S::Kept>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let none = || py.None().into_bound(py);
     let args = to_python(py, &entry.arguments::<S>()?)?;
-    let name = entry.name.into_bound_py_any(py)?;
-    let call_id = entry.call_id.into_bound_py_any(py)?;
-    let answered = entry.result.is_some().into_bound_py_any(py)?;
-    let Some((_, output)) = entry.result else {
-        return TOOL.build(py, [name, args, call_id, none(), answered, none(), none()]);
+    let output = entry.result.map(|(_, output)| output);
+    let fields = [
+        entry.name.into_bound_py_any(py)?,
+        args,
+        entry.call_id.into_bound_py_any(py)?,
+        output
+            .as_ref()
+            .and_then(|output| output.is_error)
+            .into_bound_py_any(py)?,
+        output.is_some().into_bound_py_any(py)?,
+    ];
+    let output = match output {
+        Some(Output { value, found, .. }) if is_text(&value) => {
+            let value = value.into_owned(&|kept| kept.text().unwrap_or_default().to_owned());
+            ToolOutput::Stored(StoredOutput { value, found }.into_bound_py_any(py)?)
+        }
+        Some(output) => ToolOutput::Value(to_python(py, &output.value)?),
+        None => ToolOutput::Value(py.None().into_bound(py)),
     };
-    let is_error = output.is_error.into_bound_py_any(py)?;
-    let Output { value, found, .. } = output;
-    if !is_text(&value) {
-        let output = to_python(py, &value)?;
-        return TOOL.build(
-            py,
-            [name, args, call_id, is_error, answered, none(), output],
-        );
-    }
-    let value = value.into_owned(&|kept| kept.text().unwrap_or_default().to_owned());
-    let stored = StoredOutput { value, found }.into_bound_py_any(py)?;
-    STORED_TOOL.build(py, [name, args, call_id, is_error, answered, stored])
+    model::tool(py, fields, output)
 }
 
 fn tools<'a, 'py, S: Source<'a, Kept: Kept<'py>>>(

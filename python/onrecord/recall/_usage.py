@@ -1,0 +1,90 @@
+"""Which memories an archive of conversations used."""
+
+import sys
+from dataclasses import dataclass, field
+from itertools import starmap
+from typing import Any
+
+from onrecord._archive import OnProgress, StrPath, follow
+from onrecord._core import list_files
+from onrecord._core.recall import UsageCounter
+from onrecord.errors import ArchiveError
+from onrecord.recall._trace import Tools, tool_names
+from onrecord.report import Finding
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryUse:
+    """In how many conversations a memory was `retrieved`, and stood `behind_beliefs`.
+
+    A BELIEF row names its proposition and assertions without returning them, so those are counted
+    apart. `type` and `name` are the first that the memory came with.
+    """
+
+    entity: str
+    type: str | None
+    name: str | None
+    retrieved: int
+    behind_beliefs: int
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The outcome of `usage`. A rate or mean that has no sample is None.
+
+    `reported_found` and `reported_uncertainty` count the footers that have those fields.
+    `findings` says which records were `invalid` and which are the `unread_outputs`; the counts are
+    exact even when it is capped. `skipped` counts records that are not conversations.
+    """
+
+    conversations: int
+    with_citations: int
+    reported_found: int
+    claimed_found: int
+    reported_uncertainty: int
+    mean_uncertainty: float | None
+    unread_outputs: int
+    invalid: int
+    skipped: int
+    memories: tuple[MemoryUse, ...] = field(repr=False)
+    findings: tuple[Finding, ...] = field(repr=False)
+    problems: tuple[str, ...]
+
+    @property
+    def citation_rate(self) -> float | None:
+        """The share of conversations in which a tool returned a memory."""
+        return self.with_citations / self.conversations if self.conversations else None
+
+    @property
+    def found_rate(self) -> float | None:
+        """The share that claimed to have found something, of those that said either way."""
+        return self.claimed_found / self.reported_found if self.reported_found else None
+
+
+def usage(
+    *paths: StrPath,
+    jobs: int | None = None,
+    tools: Tools = None,
+    progress: OnProgress | None = None,
+    max_findings: int | None = 10_000,
+) -> Usage:
+    """Count the use of memories in the files and folders at `paths`; `-` is standard input.
+
+    The arguments are those of `onrecord.validate`. Raises `ArchiveError` if a file cannot be read
+    whole, or if there are no conversations. The error's `report` is the usage of all that was read.
+    """
+    if max_findings is not None and max_findings < 0:
+        raise ValueError("max_findings must not be negative")
+    files = list_files(paths)
+    counter = UsageCounter()
+    kept: list[tuple[Any, ...]] = []
+    keep = sys.maxsize if max_findings is None else max_findings
+    scan = counter.scan(files, jobs, tool_names(tools), keep)
+    problems = follow(scan, files, kept.extend, progress)
+    counted: dict[str, Any] = counter.take()
+    if not (counted["conversations"] or counted["invalid"] or problems):
+        problems = ("no conversations were found",)
+    found = Usage(**counted, findings=tuple(starmap(Finding, kept)), problems=problems)
+    if problems:
+        raise ArchiveError(*problems, report=found)
+    return found

@@ -1,0 +1,105 @@
+"""Outputs in strings, text blocks and MCP results, and outputs that cannot be read."""
+
+import json
+
+import pytest
+
+from onrecord.recall import RecallTrace, UnreadOutputWarning, extract_memory_citations
+from tests.recall.builders import carried, cited, concept, output, reply, text, tool, trace_of
+
+REPLY = reply(concept())
+DUMPED = json.dumps(REPLY)
+IMAGE = {"type": "image", "source": {"data": "AAAA"}}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        DUMPED,
+        REPLY,
+        text(REPLY),
+        [text(REPLY)],
+        [IMAGE, text(REPLY)],
+        [{"type": "input_text", "text": DUMPED}],
+        [{"type": "resource", "resource": {"uri": "kip://reply", "text": DUMPED}}],
+        {"content": [text(REPLY)]},
+        {"content": [text(REPLY)], "structuredContent": None, "isError": False},
+        {"content": [], "structuredContent": REPLY},
+        {"content": [text(concept(2))], "structured_content": REPLY},
+        {"content": [text(REPLY)], "structuredContent": {"result": DUMPED}},
+        json.dumps({"content": [text("Done.")], "structuredContent": REPLY}),
+        json.dumps({"content": [text(REPLY)], "isError": False}),
+    ],
+)
+def test_the_outer_carrier_is_decoded(content):
+    chat = {"role": "tool", "tool_call_id": "t1", "content": content}
+    item = {"type": "function_call_output", "call_id": "t1", "output": content}
+    for messages in (carried(content), [chat], [item]):
+        assert trace_of(messages).tools[0].output == REPLY
+        assert cited(messages) == ["C-1"]
+
+
+def test_each_text_block_is_parsed_alone():
+    messages = carried([text("Found C-1:"), text(concept(1)), text(concept(2)), concept(3)])
+    assert trace_of(messages).tools[0].output == ["Found C-1:", *map(concept, (1, 2, 3))]
+    assert cited(messages) == ["C-1", "C-2", "C-3"]
+
+
+def test_data_needs_no_carrier():
+    rows = [concept(1, type="Person"), concept(2, content=[text("a note")])]
+    for content in (rows, rows[1]):
+        messages = [{"role": "tool", "content": content}]
+        assert trace_of(messages).tools[0].output == content
+        assert cited(messages)[-1] == "C-2"
+
+
+@pytest.mark.parametrize("key", ["isError", "is_error"])
+def test_an_mcp_error_is_an_error(key):
+    result = {"content": [text(REPLY)], key: True}
+    for content in (result, json.dumps(result)):
+        assert trace_of(carried(content, is_error=False)).tools[0].is_error is True
+        assert cited(carried(content)) == []
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        carried(repr(REPLY)),
+        carried(DUMPED[:-9]),
+        carried(json.dumps(DUMPED)),
+        carried(f"```json\n{DUMPED}\n```"),
+        carried(json.dumps(reply(concept(score=float("nan"))))),
+        carried("[" * 200 + DUMPED + "]" * 200),
+        carried([text(DUMPED[:90]), text(DUMPED[90:])]),
+        carried([text({"note": "see below"}), text(repr(REPLY))]),
+        carried([{"type": "search_result", "content": [text(REPLY)]}]),
+        carried(json.dumps([text(REPLY)])),
+        carried(json.dumps(text(REPLY))),
+        carried({"content": [], "structuredContent": {"result": DUMPED}}),
+        [tool(output(DUMPED))],
+        [tool(output({"content": [text(REPLY)]}))],
+        [tool(output({"content": [], "structuredContent": REPLY}))],
+    ],
+)
+def test_an_output_that_cannot_be_read_is_reported(messages):
+    trace = trace_of(messages)
+    for use in (extract_memory_citations, RecallTrace.entity_ids):
+        with pytest.warns(UnreadOutputWarning, match=r"tools\[0\]\) holds C-1") as caught:
+            assert use(trace) == []
+        assert caught[0].filename == __file__
+    assert trace.unread_outputs() == list(trace.tools)
+    assert trace.unread_outputs(tools=["another"]) == []
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        carried("Nothing matched."),
+        carried("No such concept: C-1", is_error=True),
+        carried(json.dumps(reply("C-1", "a note on C-2"))),
+        carried(json.dumps({"content": "Take the A-1 north."})),
+    ],
+)
+def test_other_text_is_not_reported(messages):
+    assert trace_of(messages).unread_outputs() == []
+    assert cited(messages) == []
