@@ -105,7 +105,10 @@ SHAPES: dict[str, Callable[[list[Step]], list[Json]]] = {
 
 def messages(exchange: Exchange, shape: str) -> list[Json]:
     def said(role: str, text: str) -> Json:
-        return {"role": role, "content": [{"type": "Text", "text": text}] if shape == "anda" else text}
+        return {
+            "role": role,
+            "content": [{"type": "Text", "text": text}] if shape == "anda" else text,
+        }
 
     tool_use = [message for steps in exchange.rounds for message in SHAPES[shape](steps)]
     return [said("user", exchange.question), *tool_use, said("assistant", exchange.answer)]

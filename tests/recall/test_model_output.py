@@ -32,7 +32,11 @@ def tagged(text):
         ("Wrap it in <m> and then </m>, please.", UNCHANGED, None),
         ("Wrap it in <m> and then </m>", UNCHANGED, None),
         ('Write <m>{"found": true}</m> last.', UNCHANGED, None),
-        ('Yes.\n<m>{"found": true}</m>\nClose with </m>', "Yes.\nClose with </m>", RecallMeta(True)),
+        (
+            'Yes.\n<m>{"found": true}</m>\nClose with </m>',
+            "Yes.\nClose with </m>",
+            RecallMeta(True),
+        ),
         ('Open with <m>.\n<m>{"found": true}</m>', "Open with <m>.", RecallMeta(True)),
         ('Yes.\n<m>{"found": "y", "uncertainty": 0.2}</m>', "Yes.", RecallMeta(None, 0.2)),
         ('Yes.\r\n <m>\r\n```json\r\n{"found": null}\r\n```</m>\r\n', "Yes.", RecallMeta()),

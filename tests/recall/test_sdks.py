@@ -39,7 +39,9 @@ def test_anthropic_message():
         {"type": "tool_use", "id": "t1", "name": "kip", "input": ARGS},
     ]
     usage = {"input_tokens": 1, "output_tokens": 1}
-    message = Message(id="m", model="m", role="assistant", type="message", usage=usage, content=blocks)
+    message = Message(
+        id="m", model="m", role="assistant", type="message", usage=usage, content=blocks
+    )
     result = carried(DUMPED)[1]
     assert tools_of([message, result]) == (EXPECTED,)
     assert tools_of([assistant(*message.content), result]) == (EXPECTED,)
@@ -50,12 +52,18 @@ def test_anthropic_mcp_blocks():
     common = {"type": "mcp_tool_result", "tool_use_id": "t1", "is_error": False}
     running = BetaMCPToolResultBlock(**common, content="", status="running")
     done = BetaMCPToolResultBlock(**common, content=[text(REPLY)])
-    assert tools_of([assistant(use, running, done)]) == (ToolTrace("kip", ARGS, "t1", REPLY, False),)
+    assert tools_of([assistant(use, running, done)]) == (
+        ToolTrace("kip", ARGS, "t1", REPLY, False),
+    )
 
 
 def test_openai_chat_message():
     calls = [
-        {"id": "t1", "type": "function", "function": {"name": "kip", "arguments": json.dumps(ARGS)}},
+        {
+            "id": "t1",
+            "type": "function",
+            "function": {"name": "kip", "arguments": json.dumps(ARGS)},
+        },
         {"id": "t2", "type": "custom", "custom": {"name": "raw", "input": "FIND"}},
     ]
     message = ChatCompletionMessage(role="assistant", tool_calls=calls)
@@ -64,7 +72,9 @@ def test_openai_chat_message():
 
 
 def test_openai_chat_function_call():
-    message = ChatCompletionMessage(role="assistant", function_call={"name": "kip", "arguments": "1"})
+    message = ChatCompletionMessage(
+        role="assistant", function_call={"name": "kip", "arguments": "1"}
+    )
     result = {"role": "function", "name": "kip", "content": DUMPED}
     assert tools_of([message, result]) == (ToolTrace("kip", 1, None, REPLY),)
 

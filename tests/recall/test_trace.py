@@ -226,7 +226,9 @@ def test_citations_follow_an_output_that_was_changed():
 )
 def test_json_round_trip(model, saved):
     assert model.to_json() == saved
-    assert type(model).from_json(saved) == type(model).from_json(model.to_json(pretty=True)) == model
+    assert (
+        type(model).from_json(saved) == type(model).from_json(model.to_json(pretty=True)) == model
+    )
 
 
 @pytest.mark.parametrize(

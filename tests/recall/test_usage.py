@@ -18,7 +18,9 @@ from tests.recall.builders import assertion, belief, concept, conversation, foot
 
 TESTIMONY = Path(__file__).parents[2] / "examples" / "testimony.json"
 RECORDS = [
-    conversation([reply(concept(10), concept(2))] * 2, "Yes." + footer(found=True, uncertainty=0.5)),
+    conversation(
+        [reply(concept(10), concept(2))] * 2, "Yes." + footer(found=True, uncertainty=0.5)
+    ),
     conversation([reply(concept(10, name="Inês"), assertion(6), belief())], "Yes.", "chat"),
     conversation([reply({"candidate_projections": [belief(opposition=["A-7"])] * 2})], "Perhaps."),
     conversation([reply()], "No." + footer(found=False, uncertainty=0), "mcp"),
@@ -57,7 +59,9 @@ def test_a_rate_without_a_sample_is_absent(save):
     path = save([conversation([], "Hello.")])
     found = usage(path)
     assert (found.citation_rate, found.found_rate, found.mean_uncertainty) == (0, None, None)
-    assert {"found_rate", "mean_uncertainty"}.isdisjoint(json.loads(run(path, "--format=json").stdout))
+    assert {"found_rate", "mean_uncertainty"}.isdisjoint(
+        json.loads(run(path, "--format=json").stdout)
+    )
     assert run(path).stdout == "Conversations     1\nWith citations    0 (0.0%)\n"
 
 
@@ -86,7 +90,9 @@ def test_usage_is_that_of_the_reference(tmp_path, shape):
 
 def test_any_layout_and_number_of_jobs_give_the_same(tmp_path, save):
     records = [
-        conversation([reply(concept(n % 97, name=str(n)))], "Yes." + footer(uncertainty=1 / (n + 1)))
+        conversation(
+            [reply(concept(n % 97, name=str(n)))], "Yes." + footer(uncertainty=1 / (n + 1))
+        )
         for n in range(3000)
     ]
     export = tmp_path / "export.json.gz"

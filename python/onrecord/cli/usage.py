@@ -104,7 +104,7 @@ def _write_csv(found: "Usage") -> None:
 
 
 def _cell(text: str | None) -> str:
-    """`text` on one line, with an apostrophe before whatever a spreadsheet would not keep as it is."""
+    """`text` on one line, after an apostrophe if a spreadsheet might compute or convert it."""
     cell = inert(text or "")
     return cell if not cell or cell[0].isalpha() else f"'{cell}"
 
@@ -121,7 +121,9 @@ def _write_text(found: "Usage") -> None:
             found.claimed_found, found.found_rate, f" of the {found.reported_found:,} that said"
         ),
         "Mean uncertainty": (
-            None if mean is None else f"{mean:.2f} (of the {found.reported_uncertainty:,} that said)"
+            None
+            if mean is None
+            else f"{mean:.2f} (of the {found.reported_uncertainty:,} that said)"
         ),
         "Unread outputs": f"{found.unread_outputs:,}" if found.unread_outputs else None,
         "Invalid records": f"{found.invalid:,}" if found.invalid else None,
@@ -144,9 +146,7 @@ def _memory_table(found: "Usage") -> list[str]:
         for m in found.memories[:_SHOWN_MEMORIES]
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(map("{:{}{}}".format, row, ">><<<", widths)).rstrip() for row in rows
-    ]
+    lines = ["  ".join(map("{:{}{}}".format, row, ">><<<", widths)).rstrip() for row in rows]
     if (unshown := len(found.memories) - _SHOWN_MEMORIES) > 0:
         lines.append(f"... and {unshown:,} more; --format csv lists them all")
     return lines
