@@ -9,7 +9,8 @@ use crate::place::Place;
 pub struct Extracted {
     /// Where it starts.
     pub place: Place,
-    /// `testimony`, `decision`, `conversation`, `redacted`, `skipped` or `unreadable`.
+    /// `testimony`, `decision`, `conversation`, `redacted`, `skipped` or `unreadable`; or
+    /// `elsewhere` for a neighbour of the wanted line, of which only the place is given.
     pub kind: &'static str,
     /// Empty if it is not JSON.
     pub json: String,
@@ -22,6 +23,9 @@ pub struct Extract {
     /// The checks to run on them.
     pub validate: Validate,
     /// The line on which they must start. None takes them all.
+    ///
+    /// Each block also tells of its nearest records before and after the line, so that a caller
+    /// knows when to stop, and which lines to suggest.
     pub line: Option<u64>,
 }
 
@@ -29,8 +33,8 @@ impl Job for Extract {
     type Output = Vec<Extracted>;
 
     fn visit(&self, entry: Entry, output: &mut Self::Output) {
-        if self.line.is_some_and(|line| line != entry.place.line) {
-            return;
+        if let Some(line) = self.line.filter(|&line| line != entry.place.line) {
+            return note_neighbour(entry.place, line, output);
         }
         output.push(Extracted {
             place: entry.place,
@@ -49,5 +53,18 @@ impl Job for Extract {
 
     fn weight(output: &Self::Output) -> usize {
         output.iter().map(|record| 256 + record.json.len()).sum()
+    }
+}
+
+fn note_neighbour(place: Place, wanted: u64, output: &mut Vec<Extracted>) {
+    match output.last_mut() {
+        Some(last) if last.place.line > wanted => {}
+        Some(last) if place.line < wanted => last.place = place,
+        _ => output.push(Extracted {
+            place,
+            kind: "elsewhere",
+            json: String::new(),
+            faults: Vec::new(),
+        }),
     }
 }

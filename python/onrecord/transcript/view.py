@@ -1,0 +1,51 @@
+"""What the renderers are given: a script, with labels in the margin and texts beside them.
+
+Headings, labels and times are onrecord's own words. Whatever a record or a file name may hold
+is in an entry's `text`, so that is the one thing that a renderer must keep in its place.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+Tone: TypeAlias = Literal[
+    "title",
+    "fact",
+    "witness",
+    "question",
+    "answer",
+    "late",
+    "aside",  # Thinking and the like, which a page folds away.
+    "call",
+    "memory",
+    "gap",  # Something that is not there.
+    "error",
+    "warning",
+]
+
+
+class Entry(NamedTuple):
+    """One labelled text. A `remark` speaks about the record, where other texts quote it."""
+
+    tone: Tone
+    label: str
+    text: str
+    remark: bool = False
+    time: str = ""
+
+
+Group: TypeAlias = Sequence[Entry]
+
+
+class Section(NamedTuple):
+    """A round, say, with a group of entries for each witness."""
+
+    heading: str
+    groups: Sequence[Group]
+
+
+class Transcript(NamedTuple):
+    """One record."""
+
+    heading: str
+    summary: Group
+    sections: Sequence[Section] = ()

@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+from tests.cases import MARKER
+from tests.show.reading import script, show
+from tests.show.test_council import changed, check_findings_survive
+
+CONCEPT = {"id": "C-1", "schema_ref": "kip://core/Person", "name": "Ada"}
+ASSERTION = {
+    "id": "A-2",
+    "asserted_by": {"id": "C-1"},
+    "confidence": 0.8,
+    "stance": "support",
+    "lifecycle": {"status": "retracted"},
+}
+
+
+def conversation(answer, output=(CONCEPT, ASSERTION), **result):
+    call = {"type": "tool_use", "id": "1", "name": "memory", "input": {"q": "Ada"}}
+    result = {"type": "tool_result", "tool_use_id": "1", "content": json.dumps(output)} | result
+    turns = [("user", "Who?"), ("assistant", [call]), ("user", [result]), ("assistant", answer)]
+    return {"messages": [{"role": role, "content": content} for role, content in turns]}
+
+
+def test_the_answer_stands_beside_what_was_retrieved(tmp_path):
+    answer = 'Ada, says C-9.\n<memory_meta>{"found": true, "uncertainty": 0.25}</memory_meta>'
+    lines = script(show(tmp_path, conversation(answer)))
+    lines = lines[lines.index("# Answer") :]
+    assert lines.pop(2).startswith('Warning: cited-not-retrieved: the answer names "C-9"')
+    assert lines.pop(6).startswith('Result: [{"id":"C-1"')
+    assert lines == [
+        "# Answer",
+        "Answer: Ada, says C-9.",
+        "Self-report: found, uncertainty 0.25",
+        "# Tool calls",
+        "Call 1: memory",
+        'Arguments: {"q":"Ada"}',
+        "# Citations",
+        "Concept: C-1 · Person · Ada",
+        "Assertion: A-2 stance support, lifecycle retracted, confidence 0.8, asserted by C-1",
+    ]
+
+
+def test_only_the_named_tools_count(tmp_path):
+    record = conversation('Ada.\n<memory_meta>{"found": true}</memory_meta>')
+    assert "Findings: none" in script(show(tmp_path, record, "--tool", "memory"))
+    lines = script(show(tmp_path, record, "--tool", "other"))
+    assert lines[-1] == "Retrieved: nothing"
+    assert lines[lines.index("Self-report: found") + 1].startswith("Warning: found-without")
+
+
+def test_a_failed_call_and_a_missing_result_are_told(tmp_path):
+    record = conversation("Sorry.", "down", is_error=True)
+    assert "Failed: down" in script(show(tmp_path, record))
+    del record["messages"][2:]
+    lines = script(show(tmp_path, record))
+    assert "No result: The record holds none" in lines
+    assert "No answer: The conversation ends before one" in lines
+
+
+def test_an_output_that_could_not_be_read_is_no_silent_zero(tmp_path):
+    lines = script(show(tmp_path, conversation("Ada.", content=repr([CONCEPT]))))
+    assert lines[-1].startswith("Warning: output-not-json")
+
+
+@pytest.mark.parametrize("new", [..., None, 1, "x", [], {}, MARKER], ids=repr)
+def test_a_wrong_value_may_stand_anywhere(tmp_path, new):
+    record = conversation("Ada.")
+    outputs = changed({"all": [CONCEPT, ASSERTION]}, new)
+    records = [*changed(record, new), *(conversation("Ada.", o.get("all")) for o in outputs)]
+    check_findings_survive(tmp_path, records)
