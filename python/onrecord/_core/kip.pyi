@@ -1,0 +1,38 @@
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
+
+__all__ = [
+    "MAX_COMMAND_BYTES",
+    "VERSION",
+    "body",
+    "check_path",
+    "classify",
+    "decoded",
+    "first_integer",
+    "page",
+    "predicates",
+    "probe",
+    "question",
+    "search",
+]
+
+_Envelope: TypeAlias = Mapping[str, Any] | str | bytes
+_Verb: TypeAlias = Literal["FIND", "SEARCH", "LIST", "DESCRIBE"]
+_Columns: TypeAlias = Literal["belief", "count", "aggregates", "values"]
+_Kind: TypeAlias = Literal["search", "belief", "rows"]
+
+MAX_COMMAND_BYTES: int
+VERSION: str
+
+def body(request: _Envelope, path: str) -> str: ...
+def check_path(path: str) -> None: ...
+def classify(command: str) -> tuple[_Verb, _Columns | None, bool, bool, bool]: ...
+def decoded(response: _Envelope) -> Any: ...
+def first_integer(value: object) -> int | None: ...
+def page(response: _Envelope) -> tuple[Any, Any]: ...
+def predicates(response: _Envelope) -> tuple[list[str], str | None]: ...
+def probe(
+    request: _Envelope, response: _Envelope
+) -> tuple[_Kind, int, bool | None, bool | None, bool | None, str | None, str | None]: ...
+def question(request: _Envelope) -> _Kind: ...
+def search(response: _Envelope) -> tuple[list[dict[str, Any]], bool | None]: ...
