@@ -1,0 +1,1 @@
+from tests.kip.stand_in import direct, server  # noqa: F401
