@@ -61,6 +61,20 @@ impl<const N: usize> Class<N> {
         }
     }
 
+    /// Like [`Class::build`], for values that can never lead back to the instance. The garbage
+    /// collector is spared it, as it is such a tuple.
+    #[inline]
+    pub fn build_leaf<'py>(
+        &self,
+        py: Python<'py>,
+        values: [Bound<'py, PyAny>; N],
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let instance = self.build(py, values)?;
+        // SAFETY: a class with object slots supports the collector, and may be untracked.
+        unsafe { ffi::PyObject_GC_UnTrack(instance.as_ptr().cast()) };
+        Ok(instance)
+    }
+
     /// The values of an instance.
     #[inline]
     pub fn open<'py>(&self, instance: &Bound<'py, PyAny>) -> Result<[Bound<'py, PyAny>; N]> {

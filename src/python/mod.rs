@@ -7,6 +7,7 @@ mod input;
 mod kip;
 mod recall;
 mod scan;
+mod stored;
 mod value;
 mod witness;
 

@@ -7,6 +7,8 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, P
 use crate::fault::{Code, Fault, Result};
 use crate::json::{Kind, MAX_DEPTH, Reader, Writer};
 
+pub const LONE_SURROGATE: &str = "the text holds a lone surrogate";
+
 fn spelled_float(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
     static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
     CLASS.import(py, "onrecord._json", "SpelledFloat")
@@ -32,7 +34,7 @@ pub fn unexpected(value: &Bound<PyAny>, expected: &str) -> Box<Fault> {
 pub fn as_str<'a>(value: &'a Bound<PyAny>) -> Result<&'a str> {
     let text = value.cast::<PyString>();
     let text = text.map_err(|_| unexpected(value, "a str"))?.to_str();
-    text.map_err(|_| Fault::schema("the text holds a lone surrogate"))
+    text.map_err(|_| Fault::schema(LONE_SURROGATE))
 }
 
 /// Reads the next value as dicts, lists and scalars.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::batch::BatchError;
+use super::chars::Chars;
 
 /// The most bytes that one of Agora's direct messages holds.
 pub const MAX_DM_BYTES: usize = 65_536;
@@ -22,58 +23,69 @@ pub fn part_label(number: usize, total: usize) -> String {
 /// # Panics
 ///
 /// If `max_bytes` is under [`MIN_DM_BYTES`].
-pub fn pieces(text: &str, max_bytes: usize) -> Vec<&str> {
+pub fn pieces<C: Chars + ?Sized>(text: &C, max_bytes: usize) -> Vec<&C> {
     assert!(max_bytes >= MIN_DM_BYTES);
-    let room = max_bytes - LABEL_ROOM;
-    let mut pieces = Vec::with_capacity(1 + text.len() / room);
+    if text.fitting(max_bytes) == text.size() {
+        return vec![text];
+    }
+    let mut pieces = Vec::new();
     let mut rest = text;
-    while text.len() > max_bytes && rest.len() > room {
-        let cut = match memchr::memrchr(b'\n', &rest.as_bytes()[..room]) {
-            Some(line_end) => line_end + 1,
-            None => (0..=room)
-                .rfind(|&at| rest.is_char_boundary(at))
-                .unwrap_or(room),
-        };
+    while rest.size() > 0 {
+        let room = rest.fitting(max_bytes - LABEL_ROOM);
+        let line_end = rest[..room]
+            .line_feeds()
+            .next_back()
+            .filter(|_| room < rest.size());
+        let cut = line_end.map_or(room, |line_end| line_end + 1);
         pieces.push(&rest[..cut]);
         rest = &rest[cut..];
     }
-    pieces.push(rest);
     pieces
 }
 
 /// The messages that carry `text`, none over `max_bytes`. Panics as [`pieces`] does.
-pub fn split(text: &str, max_bytes: usize) -> impl ExactSizeIterator<Item = Cow<'_, str>> {
+pub fn split<C: Chars + ?Sized>(
+    text: &C,
+    max_bytes: usize,
+) -> impl ExactSizeIterator<Item = Cow<'_, C>> {
     let pieces = pieces(text, max_bytes);
     let total = pieces.len();
-    let labelled = move |(index, piece)| match total {
-        1 => Cow::Borrowed(piece),
-        _ => (part_label(index + 1, total) + piece).into(),
-    };
-    pieces.into_iter().enumerate().map(labelled)
+    pieces.into_iter().enumerate().map(move |(index, piece)| {
+        if total == 1 {
+            return Cow::Borrowed(piece);
+        }
+        let mut part = C::buffer(LABEL_ROOM + piece.size());
+        C::push_ascii(&mut part, &part_label(index + 1, total));
+        piece.push_to(&mut part);
+        Cow::Owned(part)
+    })
 }
 
 /// A part's number, the total that it names, and its text.
-fn read_label(part: &str) -> Option<(usize, usize, &str)> {
-    let number = |digits: &str| match digits.as_bytes().first()? {
-        b'1'..=b'9' => digits.parse().ok(),
-        _ => None,
+fn read_label<C: Chars + ?Sized>(part: &C) -> Option<(usize, usize, &C)> {
+    let number = |text| {
+        let digits = C::run(text, 0, |byte| byte.is_ascii_digit());
+        let number = text[..digits].to_text().parse().ok();
+        number
+            .filter(|_| text.byte(0) != Some(b'0'))
+            .map(|number| (number, &text[digits..]))
     };
-    let (label, text) = part.strip_prefix("[part ")?.split_once(']')?;
-    let (nth, total) = label.split_once(" of ")?;
-    Some((number(nth)?, number(total)?, text.strip_prefix("\n\n")?))
+    let (nth, rest) = number(part.after("[part ")?)?;
+    let (total, rest) = number(rest.after(" of ")?)?;
+    Some((nth, total, rest.after("]\n\n")?))
 }
 
 /// Undoes [`split`], for parts in any order.
-pub fn join<'a>(parts: &[&'a str]) -> Result<Cow<'a, str>, BatchError> {
+pub fn join<'a, C: Chars + ?Sized>(parts: &[&'a C]) -> Result<Cow<'a, C>, BatchError> {
     let refuse = |cause: String| Err(BatchError::new(None, cause));
-    let total = match (parts.iter().find_map(|part| read_label(part)), parts) {
+    let total = match (parts.iter().find_map(|&part| read_label(part)), parts) {
         (Some((_, total, _)), _) => total,
-        (None, [only]) => return Ok((*only).into()),
+        (None, [only]) => return Ok(Cow::Borrowed(*only)),
         (None, []) => return refuse("there are no messages to join".into()),
         (None, _) => return refuse("message 1 is foreign: it has no part label".into()),
     };
     let mut numbered = Vec::with_capacity(parts.len());
-    for (position, part) in (1..).zip(parts) {
+    for (position, &part) in (1..).zip(parts) {
         match read_label(part) {
             Some((nth, of, text)) if of == total && nth <= total && total > 1 => {
                 numbered.push((nth, text));
@@ -103,8 +115,11 @@ pub fn join<'a>(parts: &[&'a str]) -> Result<Cow<'a, str>, BatchError> {
             in_place.count() + 1
         ));
     }
-    let texts: Vec<&str> = numbered.into_iter().map(|(_, text)| text).collect();
-    Ok(texts.concat().into())
+    let mut joined = C::buffer(parts.iter().map(|part| part.size()).sum());
+    numbered
+        .iter()
+        .for_each(|(_, text)| text.push_to(&mut joined));
+    Ok(Cow::Owned(joined))
 }
 
 #[cfg(test)]
@@ -114,7 +129,7 @@ mod tests {
     #[test]
     fn parts_fit_and_join_in_any_order() {
         let text = "é\n".repeat(20) + &"漢".repeat(40);
-        let parts: Vec<_> = split(&text, 64).collect();
+        let parts: Vec<_> = split(text.as_str(), 64).collect();
         assert!(parts.iter().all(|part| part.len() <= 64));
         let reversed: Vec<&str> = parts.iter().rev().map(AsRef::as_ref).collect();
         assert_eq!(join(&reversed).unwrap(), text);

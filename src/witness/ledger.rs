@@ -10,7 +10,7 @@ use super::model::{
 use crate::json::{self, Reader, Text};
 
 /// A question's text, in whichever form the record has it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Wording<'a> {
     /// Within a batch's text.
     Quoted(Quoted<'a>),
@@ -29,7 +29,7 @@ impl Wording<'_> {
 }
 
 /// One mention of a question. Whatever is redacted is None, and equals anything.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Mention<'a> {
     /// The turn, exchange or unanswered entry that holds it.
     pub at: Asked,
@@ -242,9 +242,8 @@ impl<'a> Ledger<'a> {
         };
         let (round, canonical) = if text.starts_with(batch::HEADING) {
             let outline = batch::parse(text, |q| {
-                let wording = Some(Wording::Quoted(q));
                 self.mentions
-                    .push(mention(Some(q.id), Some(q.seat), wording));
+                    .push(mention(Some(q.id), Some(q.seat), Some(Wording::Quoted(q))));
             });
             let round = outline.as_ref().ok().map(|outline| outline.round);
             (round, outline.map(|outline| outline.canonical))

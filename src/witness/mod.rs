@@ -1,6 +1,7 @@
 //! Testimony before Agora's Council: its text, its JSON, and the checks on both.
 
 pub mod batch;
+pub mod chars;
 pub mod check;
 pub mod dm;
 pub mod ids;

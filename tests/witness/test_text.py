@@ -19,7 +19,7 @@ from onrecord.witness import (
 from tests.cases import read_cases
 
 HEAD = "## Questions from the Council (round 1)\n\n### Lawyer\n"
-texts = st.lists(st.sampled_from([*"\n\r\\.> #012é漢🙂", "### Lawyer", "\u2028"])).map("".join)
+texts = st.lists(st.sampled_from([*"\n\r\\.> #012é漢上🙂", "### Lawyer", "\u2028"])).map("".join)
 questions = st.builds(
     BatchedQuestion, st.integers(1, 2**32 - 1), st.sampled_from(CouncilSeat), texts
 )
@@ -144,3 +144,14 @@ def test_join_says_which_part_is_wrong(labels, cause):
 def test_a_small_cap_is_refused(cap):
     with pytest.raises(ValueError, match="at least 64"):
         split_for_dms("x", cap)
+
+
+@pytest.mark.parametrize("function", [WitnessBatch.parse, escape, unescape, split_for_dms])
+@pytest.mark.parametrize("rest", ["\ud800", "漢\udfff", "🙂\udc00"], ids=ascii)
+def test_a_lone_surrogate_is_refused_in_text_of_any_width(function, rest):
+    with pytest.raises(BatchError, match="lone surrogate"):
+        function(HEAD + "> 1. " + rest)
+
+
+def test_the_neighbours_of_surrogates_are_text():
+    assert split_for_dms("\ud7ff\ue000\uffff") == ["\ud7ff\ue000\uffff"]

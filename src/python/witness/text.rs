@@ -3,76 +3,92 @@
 use std::borrow::Cow;
 
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::string::PyStringData;
 use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::convert::{ToPy, Value, integer, no_extra, seat};
 use super::models::{BATCH, QUESTION};
-use crate::fault::Result;
+use crate::fault::Fault;
+use crate::python::stored::{new_str, stored, with_common_width, with_units};
 use crate::python::value::{as_str, unexpected};
 use crate::witness::batch::{self, BatchError, Question, breaks};
+use crate::witness::chars::Chars;
 use crate::witness::dm;
 
 type Str<'py> = Bound<'py, PyString>;
 
-fn utf8<'a>(text: &'a Str) -> PyResult<&'a str> {
-    as_str(text).map_err(|fault| BatchError::from(fault).into())
+fn points<'a>(text: &'a Str) -> PyResult<PyStringData<'a>> {
+    stored(text).map_err(|fault| BatchError::from(fault).into())
 }
 
 /// `original` itself if `result` is still borrowed from it.
-fn unless_unchanged<'py>(original: &Str<'py>, result: Cow<str>) -> Str<'py> {
+fn unless_unchanged<'py, C: Chars + ?Sized>(
+    original: &Str<'py>,
+    result: Cow<C>,
+) -> PyResult<Str<'py>> {
     match result {
-        Cow::Borrowed(_) => original.clone(),
-        Cow::Owned(changed) => PyString::new(original.py(), &changed),
+        Cow::Borrowed(_) => Ok(original.clone()),
+        Cow::Owned(_) => new_str(original.py(), &*result),
     }
 }
 
 #[pyfunction]
 pub fn render<'py>(model: &Value<'py>) -> PyResult<Str<'py>> {
-    let text = render_model(model).map_err(BatchError::from)??;
-    Ok(PyString::new(model.py(), &text))
-}
-
-fn render_model(model: &Value) -> Result<std::result::Result<String, BatchError>> {
-    let [round, questions, _] = BATCH.open(model)?;
-    let round = integer(&round, 0).map_err(|fault| fault.under("round"))?;
-    let models = questions
-        .cast::<PyTuple>()
-        .map_err(|_| unexpected(&questions, "a tuple"))?;
-    let at =
-        |index: usize| move |fault: Box<crate::fault::Fault>| fault.under(index).under("questions");
+    let [round, models, _] = BATCH.open(model).map_err(BatchError::from)?;
+    let round = integer(&round, 0).map_err(|fault| BatchError::from(fault.under("round")))?;
+    let models = models.cast::<PyTuple>();
+    let models =
+        models.map_err(|_| BatchError::from(Fault::schema("the questions are no tuple")))?;
+    let at = |index: usize| {
+        move |fault: Box<Fault>| BatchError::from(fault.under(index).under("questions"))
+    };
     let mut fields = Vec::with_capacity(models.len());
     for (index, model) in models.iter_borrowed().enumerate() {
-        fields.push(QUESTION.open(&model).map_err(at(index))?);
+        let [id, asked_by, text, _] = QUESTION.open(&model).map_err(at(index))?;
+        fields.push((
+            integer(&id, 1).map_err(at(index))?,
+            seat(&asked_by).map_err(at(index))?,
+            text,
+        ));
     }
-    let mut questions = Vec::with_capacity(fields.len());
-    for (index, [id, asked_by, text, _]) in fields.iter().enumerate() {
-        questions.push(Question {
-            id: integer(id, 1).map_err(at(index))?,
-            seat: seat(asked_by).map_err(at(index))?,
-            text: as_str(text).map_err(at(index))?,
-        });
+    let mut texts = Vec::with_capacity(fields.len());
+    for (index, (.., text)) in fields.iter().enumerate() {
+        texts.push(stored(text).map_err(at(index))?);
     }
-    Ok(batch::render(round, &questions))
+    with_common_width!(texts, |widened| {
+        let questions = fields
+            .iter()
+            .zip(widened)
+            .map(|(&(id, seat, _), text)| Question { id, seat, text });
+        new_str(
+            model.py(),
+            &*batch::render(round, &questions.collect::<Vec<_>>())?,
+        )
+    })
 }
 
 #[pyfunction]
 pub fn parse<'py>(text: &Str<'py>) -> PyResult<Value<'py>> {
-    let py = text.py();
+    with_units!(points(text)?, |units| parse_units(text.py(), units))
+}
+
+fn parse_units<'py, C: Chars + ?Sized>(py: Python<'py>, text: &C) -> PyResult<Value<'py>> {
     let mut quoted = Vec::with_capacity(16);
-    let outline = batch::parse(utf8(text)?, |question| quoted.push(question))?;
+    let outline = batch::parse(text, |question| quoted.push(question))?;
     let extra = no_extra(py)?;
-    let mut scratch = String::new();
+    let mut scratch = C::buffer(1024);
     let mut questions = Vec::with_capacity(quoted.len());
     for question in &quoted {
-        let text = PyString::new(py, question.text_in(&mut scratch)).into_any();
+        let text = new_str(py, question.text_in(&mut scratch))?.into_any();
         let fields = [
             question.id.to_py(py)?,
             question.seat.to_py(py)?,
             text,
             extra.clone(),
         ];
-        questions.push(QUESTION.build(py, fields)?);
+        questions.push(QUESTION.build_leaf(py, fields)?);
     }
     let questions = PyTuple::new(py, questions)?.into_any();
     BATCH.build(py, [outline.round.to_py(py)?, questions, extra.clone()])
@@ -81,19 +97,30 @@ pub fn parse<'py>(text: &Str<'py>) -> PyResult<Value<'py>> {
 /// Add a backslash after the digits of a line that could pass for a question's id.
 #[pyfunction]
 pub fn escape<'py>(line: &Str<'py>) -> PyResult<Str<'py>> {
-    Ok(unless_unchanged(line, batch::escape(utf8(line)?)))
+    with_units!(points(line)?, |units| unless_unchanged(
+        line,
+        batch::escape(units)
+    ))
 }
 
 /// Undo `escape`. An id-like line without a backslash is a `BatchError`.
 #[pyfunction]
 pub fn unescape<'py>(line: &Str<'py>) -> PyResult<Str<'py>> {
-    Ok(unless_unchanged(line, batch::unescape(utf8(line)?)?))
+    with_units!(points(line)?, |units| unless_unchanged(
+        line,
+        batch::unescape(units)?
+    ))
 }
 
 /// Turn CRLF, CR, form feed, U+2028 and the other line breaks into LF.
 #[pyfunction]
 pub fn normalize_line_breaks<'py>(text: &Str<'py>) -> PyResult<Str<'py>> {
-    Ok(unless_unchanged(text, breaks::normalize(utf8(text)?)))
+    Ok(
+        match breaks::normalize(as_str(text).map_err(BatchError::from)?) {
+            Cow::Borrowed(_) => text.clone(),
+            Cow::Owned(changed) => PyString::new(text.py(), &changed),
+        },
+    )
 }
 
 /// The direct messages that carry `text`, each at most `max_bytes` of UTF-8.
@@ -106,8 +133,27 @@ pub fn split_for_dms<'py>(text: &Str<'py>, max_bytes: i64) -> PyResult<Bound<'py
         .filter(|&bytes| bytes >= least);
     let max_bytes = max_bytes
         .ok_or_else(|| PyValueError::new_err(format!("max_bytes must be at least {least}")))?;
-    let parts = dm::split(utf8(text)?, max_bytes);
-    PyList::new(text.py(), parts.map(|part| unless_unchanged(text, part)))
+    // Python knows which strings are ASCII, whose size in UTF-8 needs no counting.
+    if text.is_exact_instance_of::<PyString>()
+        && text
+            .call_method0(intern!(text.py(), "isascii"))?
+            .is_truthy()?
+    {
+        return split_units(text, text.to_str()?, max_bytes);
+    }
+    with_units!(points(text)?, |units| split_units(text, units, max_bytes))
+}
+
+fn split_units<'py, C: Chars + ?Sized>(
+    text: &Str<'py>,
+    units: &C,
+    max_bytes: usize,
+) -> PyResult<Bound<'py, PyList>> {
+    let parts = PyList::empty(text.py());
+    for part in dm::split(units, max_bytes) {
+        parts.append(unless_unchanged(text, part)?)?;
+    }
+    Ok(parts)
 }
 
 /// What opens part `k` of `n`.
@@ -126,7 +172,10 @@ pub fn join_dms<'py>(parts: &Value<'py>) -> PyResult<Str<'py>> {
     }
     let parts = parts.try_iter()?.map(|part| Ok(part?.cast_into()?));
     let parts: Vec<Str> = parts.collect::<PyResult<_>>()?;
-    let texts: Vec<&str> = parts.iter().map(utf8).collect::<PyResult<_>>()?;
-    let joined = dm::join(&texts)?;
-    Ok(unless_unchanged(&parts[0], joined))
+    let texts: Vec<_> = parts.iter().map(points).collect::<PyResult<_>>()?;
+    with_common_width!(texts, |widened| {
+        let widened: Vec<_> = widened.collect();
+        let joined = dm::join(&widened.iter().map(|part| &**part).collect::<Vec<_>>())?;
+        unless_unchanged(&parts[0], joined)
+    })
 }

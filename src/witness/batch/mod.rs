@@ -49,14 +49,6 @@ fn indent(digits: usize) -> &'static str {
     &INDENT[.."> ".len() + digits + ". ".len()]
 }
 
-/// The pieces of `text` between LFs.
-#[inline]
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,14 +100,14 @@ mod tests {
             (" y\n", " y"),
             (" y\n", " y\n\n"),
         ] {
-            let outline = parse(&TEXT.replace(from, to), drop).unwrap();
+            let outline = parse(&*TEXT.replace(from, to), drop).unwrap();
             assert!(!outline.canonical, "{to:?}");
         }
     }
 
     #[test]
     fn a_refusal_names_its_line() {
-        let error = parse(&TEXT.replace("1\\.", "1."), drop).unwrap_err();
+        let error = parse(&*TEXT.replace("1\\.", "1."), drop).unwrap_err();
         assert_eq!(error.line, Some(5));
     }
 }

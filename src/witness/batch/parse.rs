@@ -1,10 +1,11 @@
 //! Text to questions, in one pass and without building them.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 use super::escape::{UNESCAPED, id_like, is_escaped, push_unescaped};
-use super::{BatchError, HEADING, indent, lines};
+use super::{BatchError, HEADING, indent};
 use crate::fault::quote;
+use crate::witness::chars::Chars;
 use crate::witness::ids::{QuestionId, Seat};
 
 /// What a batch says besides its questions.
@@ -17,49 +18,44 @@ pub struct Outline {
 }
 
 /// A question as it stands in a batch, still quoted and escaped.
-#[derive(Clone, Copy, Debug)]
-pub struct Quoted<'t> {
+#[derive(Debug)]
+pub struct Quoted<'t, C: ?Sized = str> {
     /// Its number.
     pub id: QuestionId,
     /// Who asks.
     pub seat: Seat,
     /// From its first character to its last, with the quote marks between.
-    pub span: &'t str,
-    indent: u8,
+    pub span: &'t C,
+    digits: u8,
     verbatim: bool,
 }
 
-impl<'t> Quoted<'t> {
+impl<'t, C: Chars + ?Sized> Quoted<'t, C> {
     /// What is asked.
-    pub fn text(&self) -> Cow<'t, str> {
+    pub fn text(&self) -> Cow<'t, C> {
         if self.verbatim {
-            return self.span.into();
+            return Cow::Borrowed(self.span);
         }
-        let mut text = String::with_capacity(self.span.len());
-        self.push_text(&mut text);
-        text.into()
+        let mut text = C::buffer(0);
+        self.text_in(&mut text);
+        Cow::Owned(text)
     }
 
     /// What is asked, built in `scratch` if it has to be built.
     #[inline]
-    pub fn text_in<'a>(&'a self, scratch: &'a mut String) -> &'a str {
+    pub fn text_in<'a>(&'a self, scratch: &'a mut C::Owned) -> &'a C {
         if self.verbatim {
             return self.span;
         }
-        scratch.clear();
-        scratch.reserve(self.span.len());
-        self.push_text(scratch);
-        scratch
-    }
-
-    fn push_text(&self, out: &mut String) {
-        for (nth, mut line) in lines(self.span).enumerate() {
+        C::reset(scratch, self.span.size());
+        for (nth, mut line) in self.span.split_lines().enumerate() {
             if nth > 0 {
-                out.push('\n');
-                line = &line[self.indent.into()..];
+                C::push_ascii(scratch, "\n");
+                line = &line[indent(self.digits.into()).len()..];
             }
-            push_unescaped(out, line);
+            push_unescaped(scratch, line);
         }
+        (*scratch).borrow()
     }
 }
 
@@ -73,13 +69,13 @@ enum After {
     Separator,
 }
 
-struct Parser<'t, F> {
-    text: &'t str,
+struct Parser<'t, C: ?Sized, F> {
+    text: &'t C,
     each: F,
     after: After,
     seat: Option<Seat>,
     /// The question being read, and where its span starts.
-    open: Option<(Quoted<'t>, usize)>,
+    open: Option<(Quoted<'t, C>, usize)>,
     any_question: bool,
     canonical: bool,
 }
@@ -87,10 +83,13 @@ struct Parser<'t, F> {
 const LONE_SEPARATOR: &str = "`>` alone must stand between two questions";
 
 /// Reads a batch, giving `each` its questions in the order they stand.
-pub fn parse<'t>(text: &'t str, each: impl FnMut(Quoted<'t>)) -> Result<Outline, BatchError> {
-    let body = text.strip_suffix('\n');
-    let mut lines = lines(body.unwrap_or(text));
-    let title = lines.next().unwrap_or_default();
+pub fn parse<'t, C: Chars + ?Sized>(
+    text: &'t C,
+    each: impl FnMut(Quoted<'t, C>),
+) -> Result<Outline, BatchError> {
+    let is_ended = text.byte(text.size().wrapping_sub(1)) == Some(b'\n');
+    let mut lines = text[..text.size() - usize::from(is_ended)].split_lines();
+    let title = lines.next().unwrap_or(text);
     let (round, plainly_spelled) = read_title(title).ok_or_else(|| {
         refuse(
             1,
@@ -105,12 +104,12 @@ pub fn parse<'t>(text: &'t str, each: impl FnMut(Quoted<'t>)) -> Result<Outline,
         seat: None,
         open: None,
         any_question: false,
-        canonical: plainly_spelled && body.is_some(),
+        canonical: plainly_spelled && is_ended,
     };
-    let (mut number, mut end) = (1, title.len());
+    let (mut number, mut end) = (1, title.size());
     for line in lines {
         number += 1;
-        end += 1 + line.len();
+        end += 1 + line.size();
         let read = parser.line(line, end);
         parser.after = read.map_err(|cause| refuse(number, line, cause))?;
     }
@@ -125,14 +124,31 @@ pub fn parse<'t>(text: &'t str, each: impl FnMut(Quoted<'t>)) -> Result<Outline,
     Ok(Outline { round, canonical })
 }
 
-fn read_title(line: &str) -> Option<(u32, bool)> {
-    let number = line.strip_prefix(HEADING)?.strip_suffix(')')?;
-    let plainly_spelled = number == "0" || !number.starts_with(['+', '0']);
-    Some((number.parse().ok()?, plainly_spelled))
+fn read_title<C: Chars + ?Sized>(line: &C) -> Option<(u32, bool)> {
+    let signed = line.after(HEADING)?;
+    let number = signed.after("+").unwrap_or(signed);
+    let (round, digits) = read_number(number);
+    let plainly_spelled =
+        digits + 1 == signed.size() && (digits == 1 || number.byte(0) != Some(b'0'));
+    (number[digits..].after(")")?.size() == 0).then_some((round?, plainly_spelled))
+}
+
+/// The number that `text` opens with, unless it is too large, and its digits.
+#[inline]
+fn read_number<C: Chars + ?Sized>(text: &C) -> (Option<u32>, usize) {
+    let digits = text.run(0, |byte| byte.is_ascii_digit());
+    let mut values = text.units()[..digits]
+        .iter()
+        .map(|&unit| unit.into() - u32::from(b'0'));
+    let number = values.try_fold(0_u32, |number, value| {
+        number.checked_mul(10)?.checked_add(value)
+    });
+    (number.filter(|_| digits > 0), digits)
 }
 
 #[cold]
-fn refuse(number: usize, line: &str, cause: &str) -> BatchError {
+fn refuse<C: Chars + ?Sized>(number: usize, line: &C, cause: &str) -> BatchError {
+    let line = &*line.to_text();
     let cause = if number == 1 && line.starts_with('\u{feff}') {
         "the text opens with a byte-order mark, which a batch never has"
     } else if line.ends_with('\r') && (!line.starts_with("> ") || line.ends_with(".\r")) {
@@ -143,20 +159,20 @@ fn refuse(number: usize, line: &str, cause: &str) -> BatchError {
     BatchError::new(Some(number), format_args!("{cause}: {}", quote(line)))
 }
 
-impl<'t, F: FnMut(Quoted<'t>)> Parser<'t, F> {
-    /// Reads one line, which stops at byte `end` of the text.
+impl<'t, C: Chars + ?Sized, F: FnMut(Quoted<'t, C>)> Parser<'t, C, F> {
+    /// Reads one line, which stops at `end` of the text.
     #[inline]
-    fn line(&mut self, line: &'t str, end: usize) -> Result<After, &'static str> {
-        match line.as_bytes() {
-            [b'>', b' ', b'1'..=b'9', ..] => self.first_line(&line[2..], end),
+    fn line(&mut self, line: &'t C, end: usize) -> Result<After, &'static str> {
+        match (line.byte(0), line.byte(1), line.byte(2)) {
+            (Some(b'>'), Some(b' '), Some(b'1'..=b'9')) => self.first_line(&line[2..], end),
             _ if self.after == After::Separator => Err(LONE_SEPARATOR),
-            [b'>', b' ', ..] => self.later_line(line, end),
-            [b'>'] if self.open.is_some() => {
+            (Some(b'>'), Some(b' '), _) => self.later_line(line, end),
+            (Some(b'>'), None, _) if self.open.is_some() => {
                 self.close();
                 Ok(After::Separator)
             }
-            [b'>'] => Err(LONE_SEPARATOR),
-            [] => {
+            (Some(b'>'), None, _) => Err(LONE_SEPARATOR),
+            (None, ..) => {
                 self.close();
                 self.canonical &= matches!(self.after, After::Title | After::Question);
                 Ok(After::Blank)
@@ -165,9 +181,12 @@ impl<'t, F: FnMut(Quoted<'t>)> Parser<'t, F> {
         }
     }
 
-    fn seat_heading(&mut self, line: &str) -> Result<After, &'static str> {
-        let Some(seat) = Seat::ALL.into_iter().find(|seat| seat.heading() == line) else {
-            return Err(if line.starts_with("### ") {
+    fn seat_heading(&mut self, line: &C) -> Result<After, &'static str> {
+        let heads = |seat: &Seat| {
+            line.size() == seat.heading().len() && line.after(seat.heading()).is_some()
+        };
+        let Some(seat) = Seat::ALL.into_iter().find(heads) else {
+            return Err(if line.after("### ").is_some() {
                 "unknown seat"
             } else {
                 "expected a seat's heading, a quoted line or an empty line"
@@ -180,15 +199,16 @@ impl<'t, F: FnMut(Quoted<'t>)> Parser<'t, F> {
     }
 
     #[inline]
-    fn first_line(&mut self, line: &'t str, end: usize) -> Result<After, &'static str> {
-        let digits = line.bytes().take_while(u8::is_ascii_digit).count();
-        let (id, rest) = line.split_at(digits);
-        let span = match rest.as_bytes() {
-            [b'.'] => "",
-            [b'.', b' ', ..] => &rest[2..],
+    fn first_line(&mut self, line: &'t C, end: usize) -> Result<After, &'static str> {
+        let (id, digits) = read_number(line);
+        let (span, has_space) = match (line.byte(digits), line.byte(digits + 1)) {
+            (Some(b'.'), None) => (&line[digits + 1..], false),
+            (Some(b'.'), Some(b' ')) => (&line[digits + 2..], true),
             _ => return Err("expected a dot and a space after the question's id"),
         };
-        let id = id.parse().map_err(|_| "the question's id is too large")?;
+        let id = id
+            .and_then(QuestionId::new)
+            .ok_or("the question's id is too large")?;
         let seat = self
             .seat
             .ok_or("a question stands before any seat's heading")?;
@@ -202,20 +222,20 @@ impl<'t, F: FnMut(Quoted<'t>)> Parser<'t, F> {
             id,
             seat,
             span,
-            indent: indent(digits).len() as u8,
+            digits: digits as u8,
             verbatim: id_like(span).is_none(),
         };
-        self.open = Some((question, end - span.len()));
+        self.open = Some((question, end - span.size()));
         self.any_question = true;
-        self.canonical &= self.after != After::Blank && rest != ". ";
+        self.canonical &= self.after != After::Blank && has_space == (span.size() > 0);
         Ok(After::Question)
     }
 
     #[inline]
-    fn later_line(&mut self, line: &str, end: usize) -> Result<After, &'static str> {
+    fn later_line(&mut self, line: &C, end: usize) -> Result<After, &'static str> {
         const EXPECTED: &str = "expected a question's id, or the indent of the open question";
         let (question, start) = self.open.as_mut().ok_or(EXPECTED)?;
-        let rest = line.strip_prefix(&super::INDENT[..question.indent.into()]);
+        let rest = line.after(indent(question.digits.into()));
         if !is_escaped(rest.ok_or(EXPECTED)?) {
             return Err(UNESCAPED);
         }

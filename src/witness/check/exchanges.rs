@@ -179,5 +179,5 @@ fn count_parts(exchange: &AgoraExchange) -> Option<usize> {
         &questions.collect::<Option<Vec<_>>>()?,
     )
     .ok()?;
-    Some(pieces(&text, MAX_DM_BYTES).len())
+    Some(pieces(text.as_str(), MAX_DM_BYTES).len())
 }
