@@ -47,7 +47,7 @@ class Message(Struct, gc=False):
 class Conversation(Struct, gc=False):
     model: str
     messages: list[Message]
-    max_tokens: Number
+    max_tokens: Positive
 
 
 class LoneQuestion(Struct, gc=False):
