@@ -42,6 +42,20 @@ pub fn stored<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
     Ok(data)
 }
 
+/// A new `str` from UTF-8. CPython's own decoder takes twice as long on prose with an accent.
+pub fn decoded<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyString>> {
+    if text.is_ascii() {
+        return new_str(py, text);
+    }
+    if text.bytes().fold(0, u8::max) >= 0xf0 {
+        // UTF-16 would hold surrogates here, and not code points.
+        return Ok(PyString::new(py, text));
+    }
+    let mut units = vec![0; text.len()];
+    let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+    new_str(py, &units[..length])
+}
+
 /// A new `str`. Of UTF-8, only ASCII can be taken as code points.
 #[inline]
 pub fn new_str<'py, C: Chars + ?Sized>(

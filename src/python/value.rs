@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple, PyType};
 
+use super::stored::decoded;
 use crate::fault::{Code, Fault, Result};
 use crate::json::{Kind, MAX_DEPTH, Reader, Writer};
 
@@ -50,7 +51,7 @@ pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, Py
             reader.array(|item| Ok(list.append(decode(py, item)?)?))?;
             list.into_any()
         }
-        Kind::String => PyString::new(py, &reader.string()?).into_any(),
+        Kind::String => decoded(py, &reader.string()?)?.into_any(),
         Kind::Number => number(py, reader.number()?)?,
         Kind::Bool => PyBool::new(py, reader.boolean()?).to_owned().into_any(),
         Kind::Null => reader.skip().map(|()| py.None().into_bound(py))?,

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, TypeAlias
 from uuid import UUID
 
 from onrecord._core import witness as core
-from onrecord.errors import RecordError
 from onrecord.witness._model import NO_EXTRA, Model, as_marker, as_tuple, as_uuid
 from onrecord.witness.batch import BatchedQuestion, CouncilSeat, as_seat
 from onrecord.witness.conversation import Conversation
@@ -64,31 +63,8 @@ class Unheard(Model):
     detail: Any = field(default=None, hash=False)
     category: str | None = None
     explanation: str | None = None
-    # The JSON object that was read, to save null, absent and unknown keys as they were.
-    as_read: Mapping[str, Any] | None = field(default=None, kw_only=True, repr=False, compare=False)
-
-    @classmethod
-    def _from_details(cls, reason: str, details: Any) -> Self:
-        as_read = {reason: details}
-        if reason == "api_refusal" and isinstance(details, dict):
-            category, explanation = details.get("category"), details.get("explanation")
-            return cls(reason, None, category, explanation, as_read=as_read)
-        return cls(reason, details, as_read=as_read)
-
-    def _tagged(self) -> Any:
-        read = (self.as_read or {}).get(self.reason, NO_EXTRA)
-        named = {"category": self.category, "explanation": self.explanation}
-        if self.reason == "api_refusal" and self.detail is None:
-            details = dict(read) if isinstance(read, Mapping) else {}
-            details |= {
-                key: text for key, text in named.items() if text is not None or key in details
-            }
-            return {self.reason: details}
-        if any(text is not None for text in named.values()):
-            raise RecordError("only `api_refusal` has a category and an explanation")
-        return (
-            self.reason if self.detail is None and read is not None else {self.reason: self.detail}
-        )
+    # The details that were read, to save null, absent and unknown keys as they were.
+    as_read: dict[str, Any] | None = field(default=None, kw_only=True, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

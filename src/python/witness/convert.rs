@@ -12,6 +12,7 @@ use uuid::Uuid;
 use crate::fault::{Fault, Result};
 use crate::json::{self, Layout, Reader, Text};
 use crate::python::class::Class;
+use crate::python::stored::decoded;
 use crate::python::value::{as_str, decode, encode, unexpected};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 use crate::witness::model::{
@@ -133,7 +134,7 @@ macro_rules! textual {
         impl<'k> ToPy for $type {
             fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
                 let $this = self;
-                Ok(PyString::new(py, $to_text).into_any())
+                Ok(decoded(py, $to_text)?.into_any())
             }
         }
 

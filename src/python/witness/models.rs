@@ -2,16 +2,16 @@
 
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::{PyBytes, PyDict, PyString};
 
 use super::convert::{FromPy, Keep, MODELS, ToPy, Value, extra, none};
 use crate::fault::{Fault, Result, quote};
 use crate::json;
 use crate::python::class::Class;
 use crate::witness::model::{
-    AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation, CouncilRound, Decision,
-    Extra, Load, Object, Source, SourceSlot, Testimony, TestimonyRecord, Unanswered, Unheard,
-    Witness, WitnessBatch, WitnessQuestion,
+    API_REFUSAL, AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation,
+    CouncilRound, Decision, Extra, Load, Object, Raw, Source, SourceSlot, Testimony,
+    TestimonyRecord, Unanswered, Unheard, Witness, WitnessBatch, WitnessQuestion,
 };
 
 fn to_py<'py>(py: Python<'py>, key: &str, value: &impl ToPy) -> Result<Value<'py>> {
@@ -138,28 +138,64 @@ static UNHEARD: Class<5> = Class::new(
     ["reason", "detail", "category", "explanation", "as_read"],
 );
 
+const REFUSAL_KEYS: [&str; 2] = ["category", "explanation"];
+
 impl ToPy for Unheard<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        let reason = self.reason.to_py(py)?;
-        Ok(match self.details {
-            None => UNHEARD.build(py, [reason, none(py), none(py), none(py), none(py)])?,
-            Some(details) => {
-                let from_details = UNHEARD.get(py)?.getattr(intern!(py, "_from_details"))?;
-                from_details.call1((reason, details.to_py(py)?))?
+        let details = self.details.to_py(py)?;
+        let [mut detail, mut category, mut explanation, mut as_read] = [(); 4].map(|()| none(py));
+        match details.cast::<PyDict>() {
+            Ok(refusal) if self.reason == API_REFUSAL => {
+                let [read_category, read_explanation] =
+                    REFUSAL_KEYS.map(|key| refusal.get_item(key));
+                category = read_category?.unwrap_or(category);
+                explanation = read_explanation?.unwrap_or(explanation);
+                as_read = details;
             }
-        })
+            _ if details.is_none() && self.details.is_some() => {
+                as_read = PyDict::new(py).into_any()
+            }
+            _ => detail = details,
+        }
+        Ok(UNHEARD.build(
+            py,
+            [
+                self.reason.to_py(py)?,
+                detail,
+                category,
+                explanation,
+                as_read,
+            ],
+        )?)
     }
 }
 
 impl<'k> FromPy<'k> for Unheard<'k> {
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
-        let [reason, details @ ..] = UNHEARD.open(&value)?;
-        if details.iter().all(PyAnyMethods::is_none) && keep.text(reason.clone())? != "api_refusal"
-        {
-            return Self::new(keep.text(reason)?.into(), None);
-        }
-        let tagged = value.call_method0(intern!(value.py(), "_tagged"))?;
-        json::read(keep.json(&tagged)?, Self::load)
+        let [reason, detail, category, explanation, as_read] = UNHEARD.open(&value)?;
+        let (reason, as_read) = (keep.text(reason)?, as_read.cast::<PyDict>().ok());
+        let details = if reason == API_REFUSAL && detail.is_none() {
+            let refusal =
+                as_read.map_or_else(|| Ok(PyDict::new(value.py())), |read| read.copy())?;
+            for (key, text) in REFUSAL_KEYS.into_iter().zip([category, explanation]) {
+                if !text.is_none() || refusal.contains(key)? {
+                    refusal.set_item(key, text)?;
+                }
+            }
+            Some(refusal.into_any())
+        } else if category.is_none() && explanation.is_none() {
+            Some(detail).filter(|detail| !detail.is_none() || as_read.is_some())
+        } else {
+            return Err(Fault::schema(
+                "only `api_refusal` has a category and an explanation",
+            ));
+        };
+        Self::new(
+            reason.into(),
+            details
+                .map(|details| Raw::from_py(details, keep))
+                .transpose()?,
+        )
     }
 }
 

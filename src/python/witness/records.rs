@@ -11,6 +11,7 @@ use crate::fault::Result;
 use crate::json::{self, Layout};
 use crate::python::class::Class;
 use crate::python::input::json_text;
+use crate::python::stored::decoded;
 use crate::python::value::{as_str, decode};
 use crate::witness::ids::WitnessId;
 use crate::witness::model::{
@@ -53,22 +54,23 @@ pub fn load<'py>(name: &str, data: &Value<'py>) -> PyResult<Value<'py>> {
 
 /// Writes the JSON of `model`, whose class is called `name`.
 #[pyfunction]
-pub fn save(name: &str, model: Value, pretty: bool) -> PyResult<String> {
+pub fn save<'py>(name: &str, model: Value<'py>, pretty: bool) -> PyResult<Bound<'py, PyString>> {
+    let py = model.py();
     let layout = if pretty {
         Layout::Pretty
     } else {
         Layout::Compact
     };
-    let write = |record: &dyn Save| json::write(layout, |out| record.save(out)).0;
+    let write = |record: &dyn Save| decoded(py, &json::write(layout, |out| record.save(out)).0);
     let keep = Keep::default();
-    Ok(match name {
+    match name {
         "Decision" => {
             let decision = Decision::from_py(model, &keep)?;
             decision.verify_testimonies()?;
             write(&decision)
         }
         _ => with_model!(name, Model => write(&Model::from_py(model, &keep)?)),
-    })
+    }
 }
 
 /// The JSON of a Messages API request.

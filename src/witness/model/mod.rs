@@ -15,6 +15,6 @@ pub use object::{Extra, Object};
 pub use scalar::{Defaulted, Raw, Timestamp, Unescaped, not_in_range, parse_uuid};
 pub use source::{Source, SourceSlot, Witness};
 pub use testimony::{
-    AgoraAnswer, AgoraExchange, BatchedQuestion, Testimony, TestimonyRecord, Unanswered, Unheard,
-    WitnessBatch,
+    API_REFUSAL, AgoraAnswer, AgoraExchange, BatchedQuestion, Testimony, TestimonyRecord,
+    Unanswered, Unheard, WitnessBatch,
 };

@@ -123,6 +123,9 @@ impl Save for TestimonyRecord<'_> {
     }
 }
 
+/// The one reason whose details have keys that we know.
+pub const API_REFUSAL: &str = "api_refusal";
+
 /// Why a question got no answer. A reason from a later release is kept as it is.
 #[derive(Clone, Debug)]
 pub struct Unheard<'j> {
@@ -138,8 +141,8 @@ impl<'j> Unheard<'j> {
         let refuse = |cause| Err(Fault::schema(format_args!("the reason `{reason}` {cause}")));
         let checked = match (&*reason, details.map(Raw::json)) {
             ("other", Some(json)) => json::read(json, Reader::text).map(drop),
-            ("api_refusal", Some(json)) => json::read(json, Field::<ApiRefusal>::load).map(drop),
-            ("other" | "api_refusal", None) => return refuse("needs its details"),
+            (API_REFUSAL, Some(json)) => json::read(json, Field::<ApiRefusal>::load).map(drop),
+            ("other" | API_REFUSAL, None) => return refuse("needs its details"),
             (
                 "refusal" | "max_tokens" | "unreachable" | "busy" | "timed_out" | "unparsed"
                 | "withdrawn",
