@@ -111,6 +111,15 @@ impl Found {
         }
     }
 
+    /// Gives back the room that was reserved and not used: a record may hold a million outputs.
+    pub(super) fn shrink(&mut self) {
+        if self.items.is_empty() {
+            self.pool.clear();
+        }
+        self.pool.shrink_to_fit();
+        self.items.shrink_to_fit();
+    }
+
     /// Drops what an output that is marked as an error cannot vouch for.
     pub fn mark_failed(&mut self) {
         self.items.retain(|item| item.in_partial);

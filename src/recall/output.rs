@@ -85,7 +85,8 @@ impl<K: Clone> Output<K> {
         Self::new(Value::Missing, Found::default())
     }
 
-    fn new(value: Value<K>, found: Found) -> Self {
+    fn new(value: Value<K>, mut found: Found) -> Self {
+        found.shrink();
         let is_error = None;
         Self {
             value,
