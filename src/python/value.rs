@@ -43,7 +43,9 @@ pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, Py
     Ok(match reader.peek()? {
         Kind::Object => {
             let dict = PyDict::new(py);
-            reader.object(|value, key| Ok(dict.set_item(key, decode(py, value)?)?))?;
+            reader.object(|value, key| {
+                Ok(dict.set_item(jiter::cached_py_string(py, key), decode(py, value)?)?)
+            })?;
             dict.into_any()
         }
         Kind::Array => {
