@@ -1,0 +1,76 @@
+//! Any bytes as a file: framing, every check, and saving what loads.
+#![no_main]
+
+use std::io::Cursor;
+
+use libfuzzer_sys::fuzz_target;
+use onrecord::archive::frame::{Block, Framer};
+use onrecord::archive::stream::Meter;
+use onrecord::archive::validate::{Tally, Validate};
+use onrecord::archive::{Entry, Job, Record};
+use onrecord::json::{self, Layout};
+use onrecord::witness::model::{Decision, Load, Save, Testimony};
+use serde_json::value::RawValue;
+
+fuzz_target!(|file: &[u8]| {
+    let whole = read(file, file.len() + 1, inspect);
+    let small_block = 1 + file.iter().map(|&byte| byte as usize).sum::<usize>() % 97;
+    assert_eq!(read(file, small_block, |_| {}), whole);
+
+    let lines = whole.0.findings.iter().map(|found| found.place.line);
+    assert!(lines.clone().is_sorted());
+    assert!(lines.max().unwrap_or(1) as usize <= file.split(|&byte| byte == b'\n').count());
+    // What is not JSON never passes, be it in a file or in memory.
+    if !is_json(file) {
+        assert!(whole.0.counts.invalid > 0 || whole.1.is_some());
+    }
+    let in_memory = Validate::default().check(file);
+    assert!(is_json(file) || in_memory.counts.invalid > 0);
+});
+
+/// The findings, and why the file could not be read whole.
+fn read(file: &[u8], block_bytes: usize, inspect: fn(&Entry)) -> (Tally, Option<String>) {
+    let stream = Box::new(Cursor::new(file.to_vec()));
+    let mut framer = Framer::new(stream, Meter::default(), block_bytes);
+    let (mut block, mut tally) = (Block::default(), Tally::default());
+    loop {
+        let more = framer.next(&mut block);
+        block.visit(&mut |entry| {
+            inspect(&entry);
+            Validate::default().visit(entry, &mut tally);
+        });
+        if !matches!(more, Ok(true)) {
+            return (tally, more.err().map(|error| error.to_string()));
+        }
+    }
+}
+
+/// Whether another parser reads `file` as JSON values, between byte-order marks and separators.
+fn is_json(file: &[u8]) -> bool {
+    str::from_utf8(file).is_ok_and(|text| {
+        let text = text.replace(['\u{feff}', '\u{1e}'], " ");
+        let mut values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
+        values.all(|value| value.is_ok())
+    })
+}
+
+/// What loads must save as JSON that loads, and then saves the same.
+fn inspect(entry: &Entry) {
+    let save = |record: &dyn Save, layout| json::write(layout, |out| record.save(out)).0;
+    match &entry.record {
+        Ok(Record::Testimony(testimony)) => {
+            let pretty = save(testimony, Layout::Pretty);
+            let again = json::read(&pretty, Testimony::load).unwrap();
+            assert_eq!(
+                save(&again, Layout::Compact),
+                save(testimony, Layout::Compact)
+            );
+        }
+        Ok(Record::Decision(decision, _)) => {
+            let compact = save(decision, Layout::Compact);
+            let again = json::read(&compact, Decision::load).unwrap();
+            assert_eq!(save(&again, Layout::Compact), compact);
+        }
+        _ => {}
+    }
+}

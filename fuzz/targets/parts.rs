@@ -1,0 +1,31 @@
+//! Any text split into direct messages, and any messages joined.
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use onrecord::witness::dm::{MIN_DM_BYTES, join, split};
+
+fuzz_target!(|text: &str| {
+    let spare = text.bytes().next().unwrap_or(0) as usize;
+    for max_bytes in [MIN_DM_BYTES, MIN_DM_BYTES + spare] {
+        let parts: Vec<_> = split(text, max_bytes).collect();
+        assert!(parts.iter().all(|part| part.len() <= max_bytes));
+        assert_eq!(parts.len() == 1, text.len() <= max_bytes);
+        let mut parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
+        // One message that opens with a label cannot be told from a part.
+        if parts.len() > 1 || !text.starts_with("[part ") {
+            let turn = spare % parts.len();
+            parts.rotate_left(turn);
+            assert_eq!(join(&parts).unwrap(), text);
+        }
+        if parts.len() > 1 {
+            assert!(join(&parts[1..]).is_err());
+            parts[0] = parts[1];
+            assert!(join(&parts).is_err());
+        }
+    }
+
+    let mut messages: Vec<&str> = text.split('|').collect();
+    let joined = join(&messages).ok();
+    messages.reverse();
+    assert_eq!(join(&messages).ok(), joined);
+});
