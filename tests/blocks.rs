@@ -61,6 +61,7 @@ fn every_layout_gives_its_records() {
         "[[GOOD],[GOOD,GOOD]]",
         "CHAT\nGOOD\nCHAT",
         "[CHAT,CHAT,GOOD]",
+        "[\nCHAT,\nCHAT,\nCHAT\n]",
         "{\"data\":[GOOD,{\"inner\":GOOD}]}\n{\"result\":\nPRETTY\n}",
     ] {
         assert_eq!(outcome(layout), "3 []", "{layout:?}");
@@ -123,6 +124,7 @@ fn a_bad_record_costs_that_record_alone() {
 fn a_cut_off_array_never_passes_as_whole() {
     for array in [
         format!("[{GOOD}, {GOOD}]"),
+        format!("[{CHAT}, {CHAT}]"),
         format!("[\n{PRETTY},\n{PRETTY}\n]"),
     ] {
         for end in 1..array.len() {

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-/// The path that stands for standard input.
-pub const STDIN: &str = "-";
+/// Whether `path` stands for standard input.
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
 
 /// `path` itself or, for a folder, the JSON files in and below it, sorted by name.
 ///
 /// What cannot be searched is listed too, so that opening it reports the cause.
 pub fn list(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_folder = path != Path::new(STDIN) && path.is_dir();
+    let is_folder = !is_stdin(path) && path.is_dir();
     let walk = is_folder.then(|| WalkDir::new(path).follow_links(true).sort_by_file_name());
     let found = walk.into_iter().flatten().filter_map(|entry| match entry {
         Ok(entry) => {
@@ -34,7 +36,7 @@ pub fn list(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// How many bytes reading `file` gives, unless it is a stream.
 pub fn size(file: &Path) -> Option<u64> {
     match file.metadata() {
-        _ if file == Path::new(STDIN) => None,
+        _ if is_stdin(file) => None,
         Ok(metadata) => metadata.is_file().then_some(metadata.len()),
         Err(_) => Some(0),
     }

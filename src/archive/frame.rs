@@ -3,6 +3,7 @@
 //! What is cut never depends on where a block ends: when the bytes at hand cannot settle a
 //! question, the framer keeps them for the next block.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::Range;
 
@@ -16,11 +17,14 @@ use crate::place::Place;
 /// Large enough to make locking rare, and small enough to stay in a core's cache.
 pub const BLOCK_BYTES: usize = 256 << 10;
 
-/// Bounds what one block can add to a report.
+/// A thread gives back the room that a larger record took.
+const MOST_KEPT_BYTES: usize = 8 << 20;
+
+/// Bounds the list of a block's units, however small they are.
 const MOST_UNITS: usize = 4096;
 
 /// A compressed file is refused once it has grown a hundredfold and given this much that
-/// cannot be a record: blanks, oversized values, and scraps.
+/// cannot be a record: blanks, oversized values, and scraps, which are tiny or no JSON.
 const MOST_FILLER: u64 = 2 << 30;
 const SCRAP_BYTES: usize = 32;
 const SCRAP_COST: u64 = 1024;
@@ -50,6 +54,9 @@ impl Block {
                 Err(fault) => visit(Entry::unreadable(place, fault)),
             }
         }
+        if self.bytes.len() > MOST_KEPT_BYTES {
+            self.bytes = Vec::new();
+        }
     }
 }
 
@@ -59,10 +66,8 @@ pub struct Framer {
     meter: Meter,
     block_bytes: usize,
     layout: Layout,
-    /// Bytes read but not yet cut.
-    carried: Vec<u8>,
-    /// Whether the last block could not be cut at all, so that the next must be larger.
-    starved: bool,
+    /// Bytes that were read but not cut. They come before the rest of the stream.
+    unread: VecDeque<u8>,
     /// Set once the stream has given all that it will.
     ended: Option<io::Result<()>>,
     place: Place,
@@ -78,8 +83,7 @@ impl Framer {
             meter,
             block_bytes,
             layout: Layout::default(),
-            carried: Vec::new(),
-            starved: false,
+            unread: VecDeque::new(),
             ended: None,
             place: Place::START,
             consumed: 0,
@@ -90,25 +94,24 @@ impl Framer {
     /// Fills `block`, and tells whether another follows. After an error, its units still count.
     pub fn next(&mut self, block: &mut Block) -> io::Result<bool> {
         block.units.clear();
-        let filled = self.fill(&mut block.bytes);
-        let whole = matches!(self.ended, Some(Ok(())));
-        let mut at = 0;
-        while block.units.len() < MOST_UNITS {
-            let rest = &block.bytes[at..filled];
-            let Some(step) = self.layout.step(rest, whole, at > 0, self.place) else {
-                break;
-            };
-            at += self.take(step, at, rest, &mut block.units);
-        }
-        self.carried.clear();
-        self.carried.extend_from_slice(&block.bytes[at..filled]);
-        self.starved = at == 0;
+        let (mut filled, mut wanted) = (0, self.block_bytes);
+        let cut = loop {
+            filled = self.fill(&mut block.bytes, filled, wanted);
+            let cut = self.cut(&block.bytes[..filled], &mut block.units);
+            if cut > 0 || self.is_spent() {
+                break cut;
+            }
+            wanted = (2 * wanted).min(MAX_RECORD_BYTES + BLOCK_BYTES);
+        };
+        self.unread
+            .shrink_to(MOST_KEPT_BYTES.max(2 * self.unread.len()));
+        self.unread.extend(&block.bytes[cut..filled]);
+        self.unread.rotate_right(filled - cut);
         if self.filler > MOST_FILLER && self.consumed > 100 * self.meter.get() {
-            return Err(io::Error::other(
-                "it decompresses to gigabytes that are not records",
-            ));
+            let cause = "it decompresses hugely, to text that is not records";
+            return Err(io::Error::other(cause));
         }
-        if block.units.len() >= MOST_UNITS || (at > 0 && at < filled) {
+        if cut > 0 && !self.is_spent() {
             return Ok(true);
         }
         match self.ended.take() {
@@ -121,25 +124,17 @@ impl Framer {
         }
     }
 
-    /// Puts the carried bytes in `bytes`, reads on, and gives the count.
-    fn fill(&mut self, bytes: &mut Vec<u8>) -> usize {
-        let mut filled = self.carried.len();
-        let wanted = match self.starved {
-            true => (2 * filled)
-                .min(MAX_RECORD_BYTES + BLOCK_BYTES)
-                .max(filled + 1),
-            false => filled,
-        };
-        let wanted = wanted.max(self.block_bytes);
-        if bytes.len() < wanted || bytes.len() > 4 * wanted {
-            *bytes = vec![0; wanted];
-        }
-        bytes[..filled].copy_from_slice(&self.carried);
-        if filled > self.block_bytes {
-            self.carried = Vec::new();
-        }
-        while self.ended.is_none() && filled < wanted {
-            match self.stream.read(&mut bytes[filled..wanted]) {
+    /// Whether there is nothing more to put in a block.
+    fn is_spent(&self) -> bool {
+        self.ended.is_some() && self.unread.is_empty()
+    }
+
+    /// Reads on until `filled` has grown to `wanted`, if there is that much, and gives the count.
+    fn fill(&mut self, bytes: &mut Vec<u8>, mut filled: usize, wanted: usize) -> usize {
+        bytes.resize(bytes.len().max(wanted), 0);
+        while filled < wanted && !self.is_spent() {
+            let mut source = (&mut self.unread).chain(&mut self.stream);
+            match source.read(&mut bytes[filled..wanted]) {
                 Ok(0) => self.ended = Some(Ok(())),
                 Ok(read) => filled += read,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -147,6 +142,18 @@ impl Framer {
             }
         }
         filled
+    }
+
+    /// Lists the units that `bytes` start with, and gives their length.
+    fn cut(&mut self, bytes: &[u8], units: &mut Vec<Unit>) -> usize {
+        let whole = self.unread.is_empty() && matches!(self.ended, Some(Ok(())));
+        let mut at = 0;
+        while units.len() < MOST_UNITS
+            && let Some(step) = self.layout.step(&bytes[at..], whole, at > 0, self.place)
+        {
+            at += self.take(step, at, &bytes[at..], units);
+        }
+        at
     }
 
     /// Accounts for one step over `rest`, which starts at `at`, and gives its length.
@@ -161,7 +168,9 @@ impl Framer {
         if let Some(bytes) = bytes {
             let place = self.place.claim();
             units.push(Unit { place, bytes });
-            self.filler += if length < SCRAP_BYTES { SCRAP_COST } else { 0 };
+            if length < SCRAP_BYTES || !matches!(rest[0], b'{' | b'[') {
+                self.filler += SCRAP_COST.max(length as u64);
+            }
         }
         self.consumed += length as u64;
         self.filler += if is_value { 0 } else { length as u64 };

@@ -70,6 +70,8 @@ pub(super) struct Layout {
 struct View<'b> {
     bytes: &'b [u8],
     whole: bool,
+    /// Whether no record could need more than these.
+    full: bool,
 }
 
 /// How long a value is or, if that takes more bytes, how to pass over it should it be too large.
@@ -77,7 +79,8 @@ type Measured = Result<usize, Recovery>;
 
 enum Parsed {
     Length(usize),
-    Broken,
+    /// How many bytes come before the fault.
+    Broken(usize),
     Unfinished,
 }
 
@@ -97,7 +100,8 @@ impl Layout {
         place: Place,
     ) -> Option<Step> {
         let Place { line, column, .. } = place;
-        let view = View { bytes, whole };
+        let full = bytes.len() > MAX_RECORD_BYTES + 64 * View::LOOKAHEAD;
+        let view = View { bytes, whole, full };
         bytes.first()?;
         if let Some(recovery) = &mut self.discarding {
             let end = recovery.feed(bytes);
@@ -210,7 +214,7 @@ impl Layout {
         match measured {
             Ok(length) if length <= MAX_RECORD_BYTES => step(length, Cut::Value),
             Ok(length) => step(length, Cut::Fault(too_large())),
-            Err(_) if !view.is_full() => None,
+            Err(_) if !view.full => None,
             Err(recovery) => {
                 self.discarding = Some(recovery);
                 step(0, Cut::Fault(too_large()))
@@ -258,15 +262,10 @@ impl View<'_> {
         Self { whole, ..self }
     }
 
-    /// Whether no record could need more bytes than these.
-    fn is_full(self) -> bool {
-        self.bytes.len() > MAX_RECORD_BYTES + 64 * Self::LOOKAHEAD
-    }
-
     /// The first byte that is not blank, or the end. None asks for more.
     fn next_byte(self) -> Option<Option<u8>> {
         let rest = &self.bytes[blanks(self.bytes)..];
-        let settled = self.whole || self.is_full() || !BYTE_ORDER_MARK.starts_with(rest);
+        let settled = self.whole || self.full || !BYTE_ORDER_MARK.starts_with(rest);
         settled.then(|| rest.first().copied())
     }
 
@@ -291,27 +290,32 @@ impl View<'_> {
             _ if !self.whole && error.index + Self::LOOKAHEAD > self.bytes.len() => {
                 Parsed::Unfinished
             }
-            _ => Parsed::Broken,
+            _ => Parsed::Broken(error.index.min(self.bytes.len())),
         }
     }
 
     /// After `[`: whether this is an array to read item by item. None asks for more.
     fn holds_records(self) -> Option<bool> {
-        match self.next_byte()? {
-            Some(b'{') => {}
-            other => return Some(other.is_none() && self.whole),
-        }
         let first = self.from(blanks(self.bytes));
+        let opener = match self.next_byte()? {
+            // Conversations may be arrays themselves.
+            Some(b'[') => first.from(1).next_byte()?,
+            other => other,
+        };
+        if opener != Some(b'{') {
+            return Some(opener.is_none() && self.whole);
+        }
         let (length, goes_on) = match first.parse() {
             Parsed::Length(length) => (
                 length,
                 matches!(first.from(length).next_byte()?, Some(b',' | b']') | None),
             ),
-            Parsed::Unfinished if !self.whole && !self.is_full() => return None,
-            _ => (first.bytes.len().min(1 << 20), true),
+            Parsed::Unfinished if !self.whole && !self.full => return None,
+            Parsed::Unfinished => (first.bytes.len(), true),
+            Parsed::Broken(length) => (length, true),
         };
-        let text = first.bytes[..length].utf8_chunks().next()?.valid();
-        Some(goes_on && !is_chat_message(text))
+        let text = first.bytes[..length].utf8_chunks().next();
+        Some(goes_on && !text.is_some_and(|text| is_chat_message(text.valid())))
     }
 
     /// The length of the first line, if no value can run past its end: it closes a bracket, and
@@ -334,7 +338,7 @@ impl View<'_> {
                 let after = self.from(length);
                 let ends_line = after.bytes[..blanks(after.bytes)].contains(&b'\n');
                 match after.next_byte() {
-                    _ if ends_line || self.is_full() => Ok(length),
+                    _ if ends_line || self.full => Ok(length),
                     Some(Some(b'{' | b'[') | None) => Ok(length),
                     Some(_) => Recovery::Line
                         .measure(after)

@@ -12,11 +12,13 @@ mod open;
 pub mod record;
 mod recover;
 mod scan;
+mod schedule;
 pub mod stream;
 pub mod validate;
 
 pub use record::{Entry, Record};
-pub use scan::{Job, Piece, Scan};
+pub use scan::{Job, Scan};
+pub use schedule::Piece;
 
 /// The most bytes that one record may have, after decompression.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;

@@ -1,29 +1,28 @@
 //! Reading files on several threads, with results in file order and in bounded memory.
 //!
 //! Threads take turns to cut a block from a file, and work on their blocks at the same time.
-//! A thread that finds every open file busy opens the next, so that compressed and small files
-//! are read in parallel too.
 
-use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{io, thread};
+use std::{io, mem, thread};
 
+use super::files::is_stdin;
 use super::frame::{BLOCK_BYTES, Block, Framer};
 use super::record::Entry;
-use super::stream::{self, Meter};
+use super::schedule::{Piece, Schedule, Task};
+use super::stream;
 
-/// Threads stop running ahead when this many bytes of results wait to be collected.
-const MOST_HELD: usize = 4 << 20;
-const PIECE_OVERHEAD: usize = 512;
 const MOST_THREADS: usize = 256;
+
+/// One value may be a list of millions of records, whose results must not pile up.
+const MOST_RECORDS_IN_PIECE: usize = 4096;
 
 /// Something to do with every record of an archive.
 pub trait Job: Send + Sync + 'static {
-    /// What it makes of one block's records.
+    /// What it makes of some records that follow each other.
     type Output: Default + Send + 'static;
 
     /// Adds one record to the output.
@@ -31,16 +30,6 @@ pub trait Job: Send + Sync + 'static {
 
     /// Roughly how many bytes an output holds.
     fn weight(output: &Self::Output) -> usize;
-}
-
-/// A job's output for one block.
-pub struct Piece<T> {
-    /// The block's file.
-    pub file: Arc<Path>,
-    /// What the job made of it.
-    pub output: T,
-    /// Why the file could not be read past it.
-    failure: Option<io::Error>,
 }
 
 /// A job under way. Dropping it stops the threads.
@@ -52,7 +41,6 @@ pub struct Scan<J: Job> {
 
 struct Shared<J: Job> {
     job: J,
-    threads: usize,
     state: Mutex<State<J::Output>>,
     /// Wakes the threads.
     work: Condvar,
@@ -61,86 +49,36 @@ struct Shared<J: Job> {
 }
 
 struct State<T> {
-    unopened: std::vec::IntoIter<PathBuf>,
-    /// The files with results still to collect, oldest first.
-    open: Numbered<OpenFile<T>>,
-    /// The framers that no thread is using, each with its file's number.
-    idle: Vec<(usize, Framer)>,
-    /// How many files have blocks still to cut, those unopened aside.
-    unfinished: usize,
+    schedule: Schedule<T>,
     /// How many threads are waiting on `work`.
     waiting: usize,
     /// How many threads have not ended.
     running: usize,
-    held: usize,
-    collected_bytes: u64,
     stopped: bool,
 }
 
-struct OpenFile<T> {
-    path: Arc<Path>,
-    meter: Meter,
-    /// None while a thread works on the block.
-    pieces: Numbered<Option<Piece<T>>>,
-    finished: bool,
-}
-
-/// A queue whose items keep their numbers as earlier ones leave.
-struct Numbered<T> {
-    first: usize,
-    items: VecDeque<T>,
-}
-
-impl<T> Numbered<T> {
-    fn new() -> Self {
-        let items = VecDeque::new();
-        Self { first: 0, items }
-    }
-
-    fn push(&mut self, item: T) -> usize {
-        self.items.push_back(item);
-        self.first + self.items.len() - 1
-    }
-
-    fn get(&mut self, number: usize) -> &mut T {
-        &mut self.items[number - self.first]
-    }
-
-    fn pop_if(&mut self, ready: impl FnOnce(&T) -> bool) -> Option<T> {
-        self.items.front().filter(|&item| ready(item))?;
-        self.first += 1;
-        self.items.pop_front()
-    }
-}
-
-/// One block to cut and work on.
-struct Task {
-    file: usize,
-    piece: usize,
-    path: Arc<Path>,
-    meter: Meter,
-    framer: Option<Framer>,
-}
+type Locked<'s, J> = MutexGuard<'s, State<<J as Job>::Output>>;
 
 impl<J: Job> Scan<J> {
     /// Starts `job` on `files`, with `threads` threads or else one for each core.
-    pub fn start(job: J, files: Vec<PathBuf>, threads: Option<NonZeroUsize>) -> io::Result<Self> {
+    pub fn start(
+        job: J,
+        mut files: Vec<PathBuf>,
+        threads: Option<NonZeroUsize>,
+    ) -> io::Result<Self> {
+        // Two readers of standard input would each get parts of it.
+        let mut has_stdin = false;
+        files.retain(|file| !(is_stdin(file) && mem::replace(&mut has_stdin, true)));
         let threads = threads.or(thread::available_parallelism().ok());
         let threads = threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS);
         let state = State {
-            unopened: files.into_iter(),
-            open: Numbered::new(),
-            idle: Vec::new(),
-            unfinished: 0,
+            schedule: Schedule::new(files, threads),
             waiting: 0,
             running: threads,
-            held: 0,
-            collected_bytes: 0,
             stopped: false,
         };
         let shared = Arc::new(Shared {
             job,
-            threads,
             state: Mutex::new(state),
             work: Condvar::new(),
             results: Condvar::new(),
@@ -161,12 +99,13 @@ impl<J: Job> Scan<J> {
     pub fn collect(&mut self) -> Option<Vec<Piece<J::Output>>> {
         const PATIENCE: Duration = Duration::from_millis(50);
         let shared = &*self.shared;
-        let keep_waiting = |state: &mut State<_>| state.running > 0 && !state.is_pressing();
+        let keep_waiting =
+            |state: &mut State<_>| state.running > 0 && !state.schedule.is_pressing();
         let waited = shared
             .results
             .wait_timeout_while(shared.lock(), PATIENCE, keep_waiting);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
-        let pieces = state.take_ready(J::weight);
+        let pieces = state.schedule.collect();
         let ended = state.running == 0;
         drop(state);
         shared.work.notify_all();
@@ -180,9 +119,7 @@ impl<J: Job> Scan<J> {
 
     /// How many bytes of the files, as they are stored, have been read.
     pub fn bytes_read(&self) -> u64 {
-        let state = self.shared.lock();
-        let open: u64 = state.open.items.iter().map(|file| file.meter.get()).sum();
-        state.collected_bytes + open
+        self.shared.lock().schedule.bytes_read()
     }
 }
 
@@ -194,32 +131,19 @@ impl<J: Job> Drop for Scan<J> {
 }
 
 impl<J: Job> Shared<J> {
-    fn lock(&self) -> MutexGuard<'_, State<J::Output>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn work(&self) {
         let mut block = Block::default();
         while let Some(mut task) = self.next_task() {
             let cut = guarded(|| cut_block(&mut task, &mut block));
             let more = task.framer.take().filter(|_| matches!(cut, Ok(true)));
-            self.hand_back(task.file, more);
+            self.hand_back(&task, more);
             let mut output = J::Output::default();
             let visited = guarded(|| {
-                block.visit(&mut |entry| self.job.visit(entry, &mut output));
+                self.visit(&task, &mut block, &mut output);
                 Ok(())
             });
-            let piece = Piece {
-                file: task.path,
-                output,
-                failure: visited.and(cut).err(),
-            };
-            let mut state = self.lock();
-            state.held += PIECE_OVERHEAD + J::weight(&piece.output);
-            *state.open.get(task.file).pieces.get(task.piece) = Some(piece);
-            if state.is_pressing() {
-                self.results.notify_one();
-            }
+            let mut state = self.deliver(&task, output, visited.and(cut).err());
+            state.schedule.finish(&task);
         }
         self.lock().running -= 1;
         self.results.notify_one();
@@ -227,99 +151,68 @@ impl<J: Job> Shared<J> {
 
     fn next_task(&self) -> Option<Task> {
         let mut state = self.lock();
-        while !state.stopped && state.unfinished + state.unopened.len() > 0 {
-            if let Some(task) = state.claim(self.threads) {
+        while !state.stopped && state.schedule.has_work() {
+            if let Some(task) = state.schedule.claim() {
                 return Some(task);
             }
-            state.waiting += 1;
-            state = self
-                .work
-                .wait(state)
-                .unwrap_or_else(PoisonError::into_inner);
-            state.waiting -= 1;
+            state = self.wait(state);
         }
         None
     }
 
-    /// Lets another thread cut the file's next block, if it has one.
-    fn hand_back(&self, file: usize, framer: Option<Framer>) {
+    fn hand_back(&self, task: &Task, framer: Option<Framer>) {
         let mut state = self.lock();
-        match framer {
-            Some(framer) => state.idle.push((file, framer)),
-            None => {
-                state.open.get(file).finished = true;
-                state.unfinished -= 1;
-            }
-        }
+        state.schedule.hand_back(task, framer);
         if state.waiting > 0 {
             self.work.notify_all();
         }
     }
-}
 
-impl<T> State<T> {
-    /// Whether there is much to collect, and the collector can get at it.
-    fn is_pressing(&self) -> bool {
-        let next = self
-            .open
-            .items
-            .front()
-            .and_then(|file| file.pieces.items.front());
-        self.held >= MOST_HELD / 2 && next.is_some_and(Option::is_some)
+    /// Runs the job on a block. What it has not delivered on the way is left in `output`.
+    fn visit(&self, task: &Task, block: &mut Block, output: &mut J::Output) {
+        let mut records = 0;
+        block.visit(&mut |entry| {
+            if records == MOST_RECORDS_IN_PIECE {
+                let mut state = self.deliver(task, mem::take(output), None);
+                while !state.stopped && state.schedule.is_backed_up(task) {
+                    state = self.wait(state);
+                }
+                records = 0;
+            }
+            self.job.visit(entry, output);
+            records += 1;
+        });
     }
 
-    /// Takes the oldest work that there is room for.
-    fn claim(&mut self, threads: usize) -> Option<Task> {
-        let has_room = self.held < MOST_HELD;
-        let oldest = (0..self.idle.len()).min_by_key(|&index| self.idle[index].0);
-        let (file, framer) = match oldest {
-            // The oldest file always goes on, or nothing could ever be collected.
-            Some(index)
-                if has_room
-                    || (self.idle[index].0 == self.open.first
-                        && self.open.items[0].pieces.items.len() <= threads) =>
-            {
-                let (file, framer) = self.idle.swap_remove(index);
-                (file, Some(framer))
-            }
-            None if has_room => {
-                let file = OpenFile {
-                    path: self.unopened.next()?.into(),
-                    meter: Meter::default(),
-                    pieces: Numbered::new(),
-                    finished: false,
-                };
-                self.unfinished += 1;
-                (self.open.push(file), None)
-            }
-            _ => return None,
-        };
-        let open = self.open.get(file);
-        Some(Task {
+    fn deliver(&self, task: &Task, output: J::Output, failure: Option<io::Error>) -> Locked<'_, J> {
+        let (file, weight) = (Arc::clone(&task.path), J::weight(&output));
+        let piece = Piece {
             file,
-            piece: open.pieces.push(None),
-            path: Arc::clone(&open.path),
-            meter: open.meter.clone(),
-            framer,
-        })
+            output,
+            failure,
+        };
+        let mut state = self.lock();
+        if !state.stopped {
+            state.schedule.deliver(task, piece, weight);
+        }
+        if state.schedule.is_pressing() {
+            self.results.notify_one();
+        }
+        state
     }
 
-    fn take_ready(&mut self, weight: impl Fn(&T) -> usize) -> Vec<Piece<T>> {
-        let mut ready = Vec::new();
-        while let Some(file) = self.open.items.front_mut() {
-            while let Some(piece) = file.pieces.pop_if(Option::is_some).flatten() {
-                self.held -= PIECE_OVERHEAD + weight(&piece.output);
-                ready.push(piece);
-            }
-            match self
-                .open
-                .pop_if(|file| file.finished && file.pieces.items.is_empty())
-            {
-                Some(file) => self.collected_bytes += file.meter.get(),
-                None => break,
-            }
-        }
-        ready
+    fn lock(&self) -> Locked<'_, J> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait<'s>(&self, mut state: Locked<'s, J>) -> Locked<'s, J> {
+        state.waiting += 1;
+        let mut state = self
+            .work
+            .wait(state)
+            .unwrap_or_else(PoisonError::into_inner);
+        state.waiting -= 1;
+        state
     }
 }
 

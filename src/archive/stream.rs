@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::files::STDIN;
+use super::files::is_stdin;
 
 /// Bytes to frame.
 pub type Stream = Box<dyn Read + Send>;
@@ -36,7 +36,7 @@ impl Read for Metered {
 
 /// Opens `path`, whatever its name: its first bytes tell gzip, zstd and UTF-16.
 pub fn open(path: &Path, meter: Meter) -> io::Result<Stream> {
-    let stored: Stream = if path == Path::new(STDIN) {
+    let stored: Stream = if is_stdin(path) {
         Box::new(io::stdin())
     } else {
         Box::new(File::open(path)?)
@@ -46,8 +46,9 @@ pub fn open(path: &Path, meter: Meter) -> io::Result<Stream> {
     stored.by_ref().take(4).read_to_end(&mut magic)?;
     let whole = Cursor::new(magic.clone()).chain(stored);
     let text: Stream = match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(whole)),
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+        // A file that is cut off within its first bytes is still compressed.
+        [0x1f] | [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(whole)),
+        [0x28] | [0x28, 0xb5, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
             Box::new(zstd::Decoder::with_buffer(whole)?)
         }
         _ => Box::new(whole),
