@@ -1,5 +1,6 @@
 """Validation on the workers of an executor."""
 
+import os
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -58,15 +59,17 @@ def _scan_share(
 
     `_run` is unique, so that an executor that caches by argument never answers from a past run.
     """
-    names = {str(folder / file): file for file in files}
-    report = scan([str(folder / file) for file in files], jobs, tools, max_findings)
-
-    def rename(problem: str) -> str:
-        found = (path for path in names if problem.startswith(f"{path}: "))
-        return next((names[path] + problem[len(path) :] for path in found), problem)
-
+    # The dot tells the paths that were joined here from those that the caller gave in full.
+    start = os.path.join(folder, os.curdir, "")  # noqa: PTH118
+    paths = [os.path.join(start, file) if file else file for file in files]  # noqa: PTH118
+    report = scan(paths, jobs, tools, max_findings)
+    # Problems have what is not UTF-8 in a name replaced.
+    shown_start = os.fsencode(start).decode(errors="replace")
     return replace(
         report,
-        findings=[replace(finding, file=names[str(finding.file)]) for finding in report.findings],
-        problems=tuple(map(rename, report.problems)),
+        findings=[
+            replace(finding, file=str(finding.file).removeprefix(start))
+            for finding in report.findings
+        ],
+        problems=tuple(problem.removeprefix(shown_start) for problem in report.problems),
     )

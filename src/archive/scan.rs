@@ -90,7 +90,8 @@ impl<J: Job> Scan<J> {
         for _ in 0..threads {
             let shared = Arc::clone(&scan.shared);
             // Never joined: a thread may be stuck on a pipe, and must not hold up Ctrl-C.
-            thread::Builder::new().spawn(move || shared.work())?;
+            let started = thread::Builder::new().spawn(move || shared.work());
+            started.map_err(|error| io::Error::other(format!("cannot start a thread: {error}")))?;
         }
         Ok(scan)
     }

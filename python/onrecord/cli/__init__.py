@@ -1,6 +1,7 @@
 """The `onrecord` command. Each subcommand is the module of its name, imported when it runs."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -32,13 +33,17 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Python has None for a stream that the shell closed.
+        for name in ("stdout", "stderr"):
+            if getattr(sys, name) is None:
+                setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
-        except (OnrecordError, OSError) as error:
+        except (OnrecordError, OSError, UnicodeEncodeError) as error:
             complain(error)
             ctx.exit(NOT_DONE)
         except KeyboardInterrupt:
