@@ -2,46 +2,61 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use onrecord::witness::batch::{Outline, Question, escape, parse, render, unescape};
+use onrecord::witness::batch::{BatchError, Outline, Question, escape, parse, render, unescape};
+use onrecord::witness::chars::Chars;
 use onrecord::witness::ids::{QuestionId, Seat};
 
 fuzz_target!(|text: &str| {
-    match read(text) {
-        Some((Outline { round, canonical }, questions)) => {
+    let parsed = read(text);
+    assert_eq!(read(&code_points(text)[..]), parsed);
+    match parsed {
+        Ok((Outline { round, canonical }, questions)) => {
             assert_eq!(canonical, round_trip(round, questions) == text);
         }
-        None => drop(round_trip(text.len() as u32, as_questions(text))),
+        Err(error) => {
+            assert!((1..=text.split('\n').count()).contains(&error.line.unwrap()));
+            round_trip(text.len() as u32, as_questions(text));
+        }
     }
     for line in text.split('\n') {
-        assert_eq!(unescape(&escape(line)).unwrap(), line);
+        assert_eq!(unescape(&*escape(line)).unwrap(), line);
         if let Ok(plain) = unescape(line) {
-            assert_eq!(escape(&plain), line);
+            assert_eq!(escape(&*plain), line);
         }
     }
 });
 
 type Asked = (Seat, QuestionId, String);
 
-fn read(text: &str) -> Option<(Outline, Vec<Asked>)> {
+/// The text as Python holds it.
+fn code_points(text: &str) -> Vec<u32> {
+    text.chars().map(u32::from).collect()
+}
+
+fn read<C: Chars + ?Sized>(text: &C) -> Result<(Outline, Vec<Asked>), BatchError> {
     let mut questions = Vec::new();
-    let read = parse(text, |quoted| {
-        questions.push((quoted.seat, quoted.id, quoted.text().into_owned()));
-    });
-    if let Err(error) = &read {
-        assert!((1..=text.split('\n').count()).contains(&error.line.unwrap()));
-    }
-    Some((read.ok()?, questions))
+    let outline = parse(text, |quoted| {
+        questions.push((quoted.seat, quoted.id, quoted.text().to_text().into_owned()));
+    })?;
+    Ok((outline, questions))
 }
 
 /// Renders the questions, which must parse back, and gives the text.
 fn round_trip(round: u32, mut asked: Vec<Asked>) -> String {
-    let questions = asked
-        .iter()
-        .map(|&(seat, id, ref text)| Question { id, seat, text });
-    let text = render(round, &questions.collect::<Vec<_>>()).unwrap();
+    fn questions<'a, T>(asked: &'a [Asked], store: fn(&'a str) -> T) -> Vec<Question<T>> {
+        let question = |&(seat, id, ref text): &'a Asked| Question {
+            id,
+            seat,
+            text: store(text),
+        };
+        asked.iter().map(question).collect()
+    }
+    let text = render(round, &questions(&asked, |text| text)).unwrap();
+    let points = render(round, &questions(&asked, code_points)).unwrap();
+    assert_eq!(points, code_points(&text));
     asked.sort_by_key(|(seat, ..)| *seat);
     let canonical = true;
-    assert_eq!(read(&text), Some((Outline { round, canonical }, asked)));
+    assert_eq!(read(&*text), Ok((Outline { round, canonical }, asked)));
     text
 }
 

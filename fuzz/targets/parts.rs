@@ -2,14 +2,19 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
+use onrecord::witness::chars::Chars;
 use onrecord::witness::dm::{MIN_DM_BYTES, join, split};
 
 fuzz_target!(|text: &str| {
+    // The text as Python holds it.
+    let points: Vec<u32> = text.chars().map(u32::from).collect();
     let spare = text.bytes().next().unwrap_or(0) as usize;
     for max_bytes in [MIN_DM_BYTES, MIN_DM_BYTES + spare] {
         let parts: Vec<_> = split(text, max_bytes).collect();
         assert!(parts.iter().all(|part| part.len() <= max_bytes));
         assert_eq!(parts.len() == 1, text.len() <= max_bytes);
+        let from_points = split(&points[..], max_bytes).map(|part| part.to_text().into_owned());
+        assert_eq!(from_points.collect::<Vec<_>>(), parts);
         let mut parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
         // One message that opens with a label cannot be told from a part.
         if parts.len() > 1 || !text.starts_with("[part ") {
@@ -26,6 +31,11 @@ fuzz_target!(|text: &str| {
 
     let mut messages: Vec<&str> = text.split('|').collect();
     let joined = join(&messages).ok();
+    let from_points: Vec<_> = points.split(|&point| point == u32::from('|')).collect();
+    assert_eq!(
+        join(&from_points).ok().as_deref().map(Chars::to_text),
+        joined
+    );
     messages.reverse();
     assert_eq!(join(&messages).ok(), joined);
 });

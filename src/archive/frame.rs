@@ -58,6 +58,13 @@ impl Block {
             self.bytes = Vec::new();
         }
     }
+
+    fn grow_to(&mut self, length: usize) -> io::Result<()> {
+        let more = length.saturating_sub(self.bytes.len());
+        self.bytes.try_reserve_exact(more)?;
+        self.bytes.resize(self.bytes.len() + more, 0);
+        Ok(())
+    }
 }
 
 /// Reads one stream, block by block.
@@ -96,12 +103,17 @@ impl Framer {
         block.units.clear();
         let (mut filled, mut wanted) = (0, self.block_bytes);
         let cut = loop {
-            filled = self.fill(&mut block.bytes, filled, wanted);
+            block.grow_to(wanted)?;
+            filled = self.fill(&mut block.bytes[..wanted], filled);
             let cut = self.cut(&block.bytes[..filled], &mut block.units);
             if cut > 0 || self.is_spent() {
                 break cut;
             }
-            wanted = (2 * wanted).min(MAX_RECORD_BYTES + BLOCK_BYTES);
+            // The last step goes past the limit at once, which saves copying that much again.
+            wanted = match 2 * wanted {
+                MAX_RECORD_BYTES.. => MAX_RECORD_BYTES + BLOCK_BYTES,
+                doubled => doubled,
+            };
         };
         self.unread
             .shrink_to(MOST_KEPT_BYTES.max(2 * self.unread.len()));
@@ -129,12 +141,11 @@ impl Framer {
         self.ended.is_some() && self.unread.is_empty()
     }
 
-    /// Reads on until `filled` has grown to `wanted`, if there is that much, and gives the count.
-    fn fill(&mut self, bytes: &mut Vec<u8>, mut filled: usize, wanted: usize) -> usize {
-        bytes.resize(bytes.len().max(wanted), 0);
-        while filled < wanted && !self.is_spent() {
+    /// Reads into the room after `filled`, as far as there is anything, and gives the new count.
+    fn fill(&mut self, bytes: &mut [u8], mut filled: usize) -> usize {
+        while filled < bytes.len() && !self.is_spent() {
             let mut source = (&mut self.unread).chain(&mut self.stream);
-            match source.read(&mut bytes[filled..wanted]) {
+            match source.read(&mut bytes[filled..]) {
                 Ok(0) => self.ended = Some(Ok(())),
                 Ok(read) => filled += read,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
