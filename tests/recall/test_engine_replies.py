@@ -34,9 +34,9 @@ def test_a_hit_is_a_find_and_a_miss_is_none():
 
 def test_both_sides_of_a_contested_belief_stand_behind_it(tmp_path):
     (row,) = REPLIES["contested"]["results"][0]["result"]
-    (supporting,), (opposing,) = (row[side]["assertion_ids"] for side in ("support", "opposition"))
+    supporting, opposing = (row[side]["assertion_ids"] for side in ("support", "opposition"))
     path = tmp_path / "contested.json"
     path.write_text(json.dumps(conversation([REPLIES["contested"]], "Perhaps.")))
     assert {use.entity: (use.retrieved, use.behind_beliefs) for use in usage(path).memories} == (
-        dict.fromkeys([row["proposition_id"], supporting, opposing], (0, 1))
+        dict.fromkeys([row["proposition_id"], *supporting, *opposing], (0, 1))
     )
