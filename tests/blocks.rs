@@ -29,6 +29,10 @@ fn read(file: &[u8], block_bytes: usize) -> (Tally, Option<String>) {
 /// Reads `layout` at every block size, and sums up: valid records, then the lines of findings.
 fn outcome(layout: &str) -> String {
     let file = (layout.replace("GOOD", GOOD).replace("CHAT", CHAT))
+        .replace(
+            "DEEP",
+            &format!("{{\"a\":{}{}}}", "[".repeat(128), "]".repeat(128)),
+        )
         .replace("BROKEN", &PRETTY.replace("\"A\"", "NaN"))
         .replace("PRETTY", PRETTY);
     let whole = read(file.as_bytes(), file.len() + 1);
@@ -88,6 +92,7 @@ fn a_bad_line_costs_that_line_alone() {
         "{\"a\":{}",
         "GOOD,",
         "GOOD }",
+        "DEEPGOOD",
         "[{\"a\":\"cut",
         "[{\"role\":\"user\",\"content\":NaN},{\"role\":\"user\"}]",
     ] {

@@ -160,7 +160,7 @@ impl Framer {
         let whole = self.unread.is_empty() && matches!(self.ended, Some(Ok(())));
         let mut at = 0;
         while units.len() < MOST_UNITS
-            && let Some(step) = self.layout.step(&bytes[at..], whole, at > 0, self.place)
+            && let Some(step) = self.layout.step(&bytes[at..], whole, self.place)
         {
             at += self.take(step, at, &bytes[at..], units);
         }

@@ -90,15 +90,7 @@ impl Layout {
     }
 
     /// Decides on the start of `bytes`, which is at `place`. None asks for more.
-    ///
-    /// When `can_wait`, asking for more costs no larger a block.
-    pub fn step(
-        &mut self,
-        bytes: &[u8],
-        whole: bool,
-        can_wait: bool,
-        place: Place,
-    ) -> Option<Step> {
+    pub fn step(&mut self, bytes: &[u8], whole: bool, place: Place) -> Option<Step> {
         let Place { line, column, .. } = place;
         let full = bytes.len() > MAX_RECORD_BYTES + 64 * View::LOOKAHEAD;
         let view = View { bytes, whole, full };
@@ -112,19 +104,13 @@ impl Layout {
             0 if !whole && BYTE_ORDER_MARK.starts_with(bytes) => None,
             0 => match self.array {
                 Some(array) => self.within_array(array, view, line, column),
-                None => self.outside_array(view, can_wait, line, column),
+                None => self.outside_array(view, line, column),
             },
             length => step(length, Cut::Nothing),
         }
     }
 
-    fn outside_array(
-        &mut self,
-        view: View,
-        can_wait: bool,
-        line: u64,
-        column: u64,
-    ) -> Option<Step> {
+    fn outside_array(&mut self, view: View, line: u64, column: u64) -> Option<Step> {
         let starts_line = self.last_line != line;
         if view.bytes[0] == b'[' {
             let rest = view.from(1);
@@ -144,13 +130,12 @@ impl Layout {
                 return step(1, Cut::Nothing);
             }
         }
-        let next = match starts_line.then(|| view.closed_line()) {
-            Some(Some(Some(length))) => step(length, Cut::Line),
-            Some(None) if can_wait => None,
-            _ => {
-                let indent = if starts_line { column as usize - 1 } else { 0 };
-                self.cut(view.measure(indent), view)
-            }
+        let next = if !starts_line {
+            self.cut(view.measure(0), view)
+        } else if let Some(length) = view.closed_line()? {
+            step(length, Cut::Line)
+        } else {
+            self.cut(view.measure(column as usize - 1), view)
         }?;
         self.last_line = line;
         Some(next)
@@ -262,10 +247,15 @@ impl View<'_> {
         Self { whole, ..self }
     }
 
+    /// Whether it is no use asking for more.
+    fn is_all(self) -> bool {
+        self.whole || self.full
+    }
+
     /// The first byte that is not blank, or the end. None asks for more.
     fn next_byte(self) -> Option<Option<u8>> {
         let rest = &self.bytes[blanks(self.bytes)..];
-        let settled = self.whole || self.full || !BYTE_ORDER_MARK.starts_with(rest);
+        let settled = self.is_all() || !BYTE_ORDER_MARK.starts_with(rest);
         settled.then(|| rest.first().copied())
     }
 
@@ -310,7 +300,7 @@ impl View<'_> {
                 length,
                 matches!(first.from(length).next_byte()?, Some(b',' | b']') | None),
             ),
-            Parsed::Unfinished if !self.whole && !self.full => return None,
+            Parsed::Unfinished if !self.is_all() => return None,
             Parsed::Unfinished => (first.bytes.len(), true),
             Parsed::Broken(length) => (length, true),
         };
@@ -321,7 +311,8 @@ impl View<'_> {
     /// The length of the first line, if no value can run past its end: it closes a bracket, and
     /// the next line opens one. That tells JSON Lines without parsing them. None asks for more.
     fn closed_line(self) -> Option<Option<usize>> {
-        let end = memchr(b'\n', self.bytes).or(self.whole.then_some(self.bytes.len()))?;
+        let last = self.is_all().then_some(self.bytes.len());
+        let end = memchr(b'\n', self.bytes).or(last)?;
         let line = self.bytes[..end].trim_ascii_end();
         let closed = matches!(line, [b'{', .., b'}'] | [b'[', .., b']'])
             && matches!(self.from(end).next_byte()?, Some(b'{' | b'[') | None);
