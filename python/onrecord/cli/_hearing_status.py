@@ -1,0 +1,93 @@
+"""Each witness's status while a round is heard, on standard error."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+from rich.console import Console, Group
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.table import Column, Table
+from rich.text import Text
+
+from onrecord.cli._terminal import inert
+
+if TYPE_CHECKING:
+    from onrecord.witness.examination import HearingStatus
+
+_MARKS = {"answered": ("✓", "green"), "unanswered": ("✗", "red"), "queued": ("!", "yellow")}
+
+
+@contextmanager
+def hearing_status(round: int) -> Iterator[Callable[["HearingStatus"], None]]:
+    """A live table on a terminal; anywhere else, a line as each witness finishes."""
+    if not sys.stderr.isatty():
+        yield _log
+        return
+    console = Console(stderr=True)
+    board = _Board(round)
+    try:
+        with Live(
+            console=console,
+            get_renderable=lambda: board.draw(console.height - 3),
+            refresh_per_second=8,
+            transient=True,
+        ):
+            yield board.update
+    finally:
+        console.print(board.draw(None))
+
+
+def _log(progress: "HearingStatus") -> None:
+    if progress.state != "hearing":
+        click.echo(f"round {progress.round}, {progress.witness}: {_words(progress)}", err=True)
+
+
+def _words(progress: "HearingStatus") -> str:
+    if progress.state == "hearing":
+        return inert(progress.detail)
+    return inert(f"{progress.state}: {progress.detail}" if progress.detail else progress.state)
+
+
+class _Board:
+    def __init__(self, round: int) -> None:
+        self._round = round
+        self._started = time.monotonic()
+        self._spinner = Spinner("dots", style="cyan")
+        self._latest: dict[str, tuple[HearingStatus, float]] = {}
+
+    def update(self, progress: "HearingStatus") -> None:
+        self._latest[progress.witness] = (progress, time.monotonic())
+
+    def draw(self, room: int | None) -> Group:
+        """At most `room` one-line rows, or every row in full."""
+        rows = list(self._latest.values())
+        counts = Counter(progress.state for progress, _ in rows)
+        tally = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
+        if room is not None and len(rows) > room:
+            rows = sorted(rows, key=lambda row: row[0].state == "answered")[: max(room, 1)]
+        table = Table.grid(
+            Column(width=1),
+            Column(style="bold", no_wrap=True),
+            Column(style="dim", justify="right", no_wrap=True),
+            Column(ratio=1, no_wrap=room is not None),
+            padding=(0, 2),
+            expand=True,
+        )
+        for progress, changed in rows:
+            hearing = progress.state == "hearing"
+            mark, style = _MARKS.get(progress.state, ("·", ""))
+            minutes, seconds = divmod(
+                int((time.monotonic() if hearing else changed) - self._started), 60
+            )
+            table.add_row(
+                self._spinner if hearing and room is not None else Text(mark, style),
+                Text(progress.witness),
+                f"{minutes}:{seconds:02}",
+                Text(_words(progress), style),
+            )
+        return Group(Text.assemble((f"Round {self._round}", "bold"), f"  {tally}"), table)

@@ -1,0 +1,1 @@
+"""Questioning agents on Agora by direct message."""
