@@ -1,0 +1,65 @@
+"""Runs `onrecord` in a child that is killed at its nth step, once for each line that it reads.
+
+The steps are the moments before and after each request, halfway through writing a file, and just
+after a file has been replaced. Children are forked, so that the imports are paid for once.
+"""
+
+import itertools
+import json
+import os
+import signal
+import stat
+import sys
+from importlib import import_module
+
+import httpx2
+
+from onrecord.cli import main
+from onrecord.witness.examination import Examination, MessagesDriver
+from onrecord.witness.examination.agora import reader
+from tests.examination.support import hear, model
+
+
+def warm_up():
+    """Load all that a run loads, much of which the SDK puts off until its first request."""
+    for module in ("filelock", "h11", "httpcore2", "onrecord.cli._hearing_status"):
+        import_module(module)
+    offline = MessagesDriver(transport=httpx2.MockTransport(lambda request: httpx2.Response(200)))
+    hear(Examination([model("a", "http://127.0.0.1")], messages=offline), 2, "a")
+
+
+def run_until(last_step, arguments):
+    steps = itertools.count(1)
+    send = httpx2.AsyncClient.send
+
+    def step(last_act=lambda: None):
+        if next(steps) == last_step:
+            last_act()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def fsync(descriptor):
+        file = os.fstat(descriptor)
+        step(lambda: stat.S_ISREG(file.st_mode) and os.ftruncate(descriptor, file.st_size // 2))
+
+    async def counted_send(*arguments, **options):
+        step()
+        response = await send(*arguments, **options)
+        step()
+        return response
+
+    os.fsync, httpx2.AsyncClient.send = fsync, counted_send
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    os._exit(main(arguments, standalone_mode=False) or 0)
+
+
+if __name__ == "__main__":
+    reader._SHORTEST_PAUSE = 0
+    trust_store = httpx2.create_ssl_context()
+    httpx2.create_ssl_context = lambda: trust_store
+    warm_up()
+    for line in sys.stdin:
+        last_step, arguments, variables = json.loads(line)
+        if (child := os.fork()) == 0:
+            os.environ.update(variables)
+            run_until(last_step, arguments)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

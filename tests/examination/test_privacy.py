@@ -1,0 +1,195 @@
+import logging
+import traceback
+
+import httpx2
+import pytest
+
+from onrecord import ExaminationError
+from onrecord.witness import Unheard
+from onrecord.witness.examination import AgoraAccount, Examination, MessagesDriver
+from tests.examination.agora_server import ENCRYPTION_KEY, SIGNING_KEY, refusal
+from tests.examination.messages_server import MessagesServer, error, message
+from tests.examination.server import HANG_UP, Reply
+from tests.examination.support import agent, council, council_env, hear, model, stored_bytes
+
+KEY = "key-for-the-endpoint"
+AMBIENT = {
+    "ANTHROPIC_API_KEY": "ambient-api-key",
+    "ANTHROPIC_AUTH_TOKEN": "ambient-auth-token",
+    "ANTHROPIC_CUSTOM_HEADERS": "X-Team: ambient-team\nx-api-key: ambient-2\n"
+    "AUTHORIZATION: ambient-3\nUser-Agent: ambient-4\nanthropic-beta: ambient-5",
+}
+
+
+@pytest.fixture
+def bystander(monkeypatch):
+    """A server that the environment points to in every way, and that must hear nothing."""
+    with MessagesServer() as server:
+        for name in ("ANTHROPIC_BASE_URL", "HTTP_PROXY"):
+            monkeypatch.setenv(name, server.url)
+        yield server
+    assert server.requests == []
+
+
+def set_env(monkeypatch, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+
+
+def mocked(requests, reply=None):
+    """A driver that opens no connection."""
+
+    def respond(request):
+        requests.append(request)
+        answer = reply or message("Mocked.")
+        return httpx2.Response(answer.status, content=answer.bytes)
+
+    return MessagesDriver(transport=httpx2.MockTransport(respond))
+
+
+@pytest.mark.parametrize("variables", [AMBIENT, *({k: v} for k, v in AMBIENT.items())], ids=len)
+def test_an_endpoint_gets_its_own_key_or_none(api, bystander, monkeypatch, variables):
+    set_env(monkeypatch, {**variables, "OWN_KEY": f" {KEY}\n"})
+    hear(Examination([model("a", api.url, "OWN_KEY"), model("b", api.url)]), 2, "a", "b")
+
+    (keyed,), (keyless,) = api.requests_of("a"), api.requests_of("b")
+    assert keyed.headers["authorization"] == f"Bearer {KEY}"
+    assert keyless.headers.keys().isdisjoint({"authorization", "x-api-key"})
+    assert keyless.headers["content-type"] == "application/json"
+    assert "anthropic-version" in keyless.headers
+    assert "ambient" not in repr(api.requests)
+
+
+def test_the_sdks_profiles_are_not_read(api, monkeypatch, tmp_path):
+    # The SDK raises when it is left to look for this profile.
+    set_env(monkeypatch, {"ANTHROPIC_CONFIG_DIR": str(tmp_path), "ANTHROPIC_PROFILE": "absent"})
+    assert hear(Examination([model("a", api.url)]), 2, "a") == ["Answer 1 of a."]
+
+
+@pytest.mark.parametrize("variable", ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"])
+def test_no_endpoint_means_anthropics_api_whatever_the_environment_says(
+    bystander, monkeypatch, variable
+):
+    exam = Examination([model("a", None)], messages=mocked(requests := []))
+    with pytest.raises(ExaminationError, match="ANTHROPIC_API_KEY is not set"):
+        hear(exam, 2, "a")
+    assert requests == []
+
+    set_env(monkeypatch, {variable: KEY, "ANTHROPIC_CUSTOM_HEADERS": "X-Team: red"})
+    assert hear(exam, 2) == ["Mocked."]
+    assert [str(request.url) for request in requests] == ["https://api.anthropic.com/v1/messages"]
+    assert requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert requests[0].headers["x-team"] == "red"
+
+
+@pytest.mark.parametrize(
+    ("variable", "cause"),
+    [
+        ("ANTHROPIC_API_KEY", "Anthropic's API only"),
+        ("COPY", "Anthropic's API only"),
+        ("AGORA_SIGNING_KEY", "goes nowhere"),
+        ("BROKEN", "line break"),
+        ("sk-pasted-by-mistake", "is not set"),
+    ],
+)
+def test_a_key_that_must_not_be_sent_is_not(api, monkeypatch, variable, cause):
+    keys = {"ANTHROPIC_API_KEY": KEY, "COPY": KEY, "AGORA_SIGNING_KEY": "ab", "BROKEN": "a\nb"}
+    set_env(monkeypatch, keys)
+    with pytest.raises(ExaminationError, match=cause) as raised:
+        hear(Examination([model("a", api.url, variable)]), 2, "a")
+    assert variable not in str(raised.value)
+    assert api.requests == []
+
+
+def test_redirects_are_not_followed_and_cookies_not_kept(api, bystander):
+    moved = {"Location": f"{bystander.url}/v1/messages", "Set-Cookie": "session=1"}
+    api.script("a", Reply(b"", 307, moved))
+    api.script("b", Reply(b"", 503, {"Set-Cookie": "session=2"}))
+    heard = hear(Examination([model("a", api.url), model("b", api.url)]), 2, "a", "b")
+    assert heard == [Unheard("other", "HTTP 307"), "Answer 1 of b."]
+    assert not any("cookie" in request.headers for request in api.requests)
+
+
+def test_secrets_reach_no_record_file_log_status_or_exception(
+    api, agora, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("OWN_KEY", KEY)
+    caplog.set_level(logging.DEBUG)
+    url = f"{api.url}/secret-path"
+    echo = f"{url}/v1/messages refused {KEY} at 127.0.0.1"
+    details = {"category": KEY, "explanation": echo}
+    scripts = {
+        "plain": [],
+        "retried": [HANG_UP, error(503, echo, x_echo=echo)],
+        "failed": [error(400, echo)],
+        "refused": [message([], "refusal", stop_details=details)],
+        "stopped": [message("Well", echo)],
+        "blabbed": [
+            message([{"type": "thinking", "thinking": KEY}, {"type": "text", "text": "A"}])
+        ],
+        "boasted": [message(f"I am at {api.address}.")],
+        "rejected": [error(401, echo)],
+    }
+    for id, script in scripts.items():
+        api.script(id, *script)
+    agora.befriend("scout")
+    agora.script("get_inbox", Reply(agora.url.encode()))
+    witnesses = [agent("scout"), *(model(id, url, "OWN_KEY") for id in scripts)]
+    statuses = []
+
+    with (
+        Examination(witnesses, tmp_path, agora=council(agora)) as exam,
+        pytest.raises(ExaminationError) as raised,
+    ):
+        hear(exam, 2, "scout", *scripts, progress=statuses.append)
+
+    whys = {asked.witness: asked.why for asked in exam.decision().questions()}
+    assert whys["failed"].detail == (
+        "HTTP 400: http://[private][private]/v1/messages refused [private] at [private]"
+    )
+    assert "withheld" in whys["blabbed"].detail
+    assert raised.value.__context__ is None
+    shown = "".join(traceback.format_exception(raised.value)) + repr((statuses, witnesses))
+    everything = shown + caplog.text + stored_bytes(tmp_path).decode()
+    for secret in ("127.0.0.1", "secret-path", KEY, SIGNING_KEY.hex(), ENCRYPTION_KEY.hex()):
+        assert secret not in everything
+
+
+def test_other_users_of_httpx_are_still_logged(api, caplog):
+    caplog.set_level(logging.INFO)
+    hear(Examination([model("a", api.url)]), 2, "a")
+    httpx2.post(api.url, content=b"{}")
+    assert caplog.text.count(api.address) == 1
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "answer", "withheld"),
+    [
+        ("https://models.example.test", "Try eu.MODELS.example.test", True),
+        ("https://bücher.example.test", "Try xn--bcher-kva.example.test", True),
+        ("http://localhost:8080", "It listens on localhost, or 127.0.0.1.", False),
+        ("http://localhost:8080", "It listens on localhost:8080.", True),
+        ("http://[::1]:8080", "It listens on [::1]:8080.", True),
+        ("http://llama", "I am a llama.", False),
+        ("http://llama", "See http://llama/v1.", True),
+    ],
+)
+def test_an_answer_is_withheld_only_if_it_gives_the_endpoint_away(endpoint, answer, withheld):
+    exam = Examination([model("a", endpoint)], messages=mocked([], message(answer)))
+    assert (hear(exam, 2, "a") != [answer]) == withheld
+
+
+def test_agoras_errors_and_account_show_no_secret(agora, monkeypatch):
+    agora.script("list_friends", refusal(400, f"{agora.url} is closed"))
+    exam = Examination([agent("scout")], agora=council(agora))
+    assert hear(exam, 2, "scout") == [Unheard("other", "HTTP 400: http://[private] is closed")]
+
+    set_env(monkeypatch, council_env(agora))
+    account = AgoraAccount.from_env()
+    assert repr(account) == f"AgoraAccount(agent={account.agent!r})"
+    for name in council_env(agora):
+        with monkeypatch.context() as patch:
+            patch.setenv(name, "hunter2")
+            with pytest.raises(ExaminationError, match=r"AGORA_|URL") as raised:
+                AgoraAccount.from_env()
+        assert "hunter2" not in str(raised.value)
