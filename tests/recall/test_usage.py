@@ -164,3 +164,11 @@ def test_names_stay_text(save):
     assert "\x1b" not in run(path).stdout
     memories = json.loads(run(path, "--format", "json").stdout)["memories"]
     assert [memory["name"] for memory in memories] == names
+
+
+def test_no_formula_where_cells_are_split_at_semicolons(save):
+    names = ["a;=1+1;", "a; @b", 'a;"-1', "a; b"]
+    path = save([conversation([[concept(n, name=name) for n, name in enumerate(names)]], "")])
+    lines = run(path, "--format", "csv").stdout.splitlines()[1:]
+    rows = [next(csv.reader([line], delimiter=";")) for line in lines]
+    assert [row[1][:2] for row in rows] == ["'=", "' ", "'\"", " b"]

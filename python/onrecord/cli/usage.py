@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -34,6 +35,8 @@ _FIGURES = (
     "skipped",
 )
 _COLUMNS = ("entity", "type", "name", "retrieved", "behind_beliefs")
+# A spreadsheet that splits at semicolons, as many locales do, starts a cell there despite quotes.
+_SEMICOLON_BEFORE_FORMULA = re.compile(r';(?=[\s"]*[=+@-])')
 
 
 @click.command()
@@ -105,7 +108,7 @@ def _write_csv(found: "Usage") -> None:
 
 def _cell(text: str | None) -> str:
     """`text` on one line, after an apostrophe if a spreadsheet might compute or convert it."""
-    cell = inert(text or "")
+    cell = _SEMICOLON_BEFORE_FORMULA.sub(";'", inert(text or ""))
     return cell if not cell or cell[0].isalpha() else f"'{cell}"
 
 
