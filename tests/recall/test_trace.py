@@ -1,6 +1,7 @@
 import copy
 import json
 import pickle
+from collections import deque
 from dataclasses import FrozenInstanceError, asdict, astuple, replace
 
 import pytest
@@ -47,7 +48,8 @@ def test_every_shape_gives_the_same_trace(shape):
     assert list(map(astuple, extract_memory_citations(trace))) == list(map(astuple, expected))
     assert [(found.call_id, found.args, found.output) for found in trace.tools] == steps
     assert RecallTrace.from_messages({"messages": messages}) == trace
-    assert RecallTrace.from_messages(iter(messages)) == trace
+    for held in (iter(messages), deque(messages), dict(enumerate(messages)).values()):
+        assert RecallTrace.from_messages(held) == trace
 
 
 def test_an_id_that_is_reused_goes_to_the_newest_call():
@@ -236,6 +238,7 @@ def test_json_round_trip(model, saved):
     [
         (RecallTrace, "[]", ""),
         (RecallTrace, '{"messages":[]}', ""),
+        (RecallTrace, '{"result":{"messages":[]}}', ""),
         (RecallTrace, '{"tools":1}', "/tools"),
         (RecallTrace, '{"tools":[{"args":1}]}', "/tools/0"),
         (RecallTrace, '{"tools":[{"name":"a","is_error":0}]}', "/tools/0/is_error"),

@@ -1,7 +1,7 @@
 """The tool calls of a conversation, and the memories that they returned."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +10,8 @@ from onrecord.errors import RecordError
 from onrecord.recall._models import MemoryCitation, ToolTrace, expect_object
 
 Tools = str | Iterable[str] | None
+
+_READ_AS_IS = (list, str, bytes, bytearray, memoryview, Mapping)
 
 
 class UnreadOutputWarning(UserWarning):
@@ -33,7 +35,8 @@ class RecallTrace:
         They may be JSON text, dicts or the SDKs' own objects, in a list or under `messages`.
         Raises `RecordError` for a shape that is none of these.
         """
-        if type(messages) is not list and isinstance(messages, Iterator):
+        # Not any iterable: an SDK's object is one too, of its fields.
+        if not isinstance(messages, _READ_AS_IS) and isinstance(messages, (Collection, Iterator)):
             messages = list(messages)
         return cls(_core.read_messages(messages))
 
@@ -43,6 +46,8 @@ class RecallTrace:
         members = expect_object(_core.load(text), "")
         if "messages" in members:
             raise RecordError("this is a conversation: read it with `from_messages`")
+        if members and "tools" not in members:
+            raise RecordError("`tools` is missing")
         tools = members.get("tools", [])
         if not isinstance(tools, list):
             raise RecordError("expected an array", path="/tools")
