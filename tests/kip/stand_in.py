@@ -100,6 +100,7 @@ _FAILED = {"kip": "2.0", "status": "failed"}
 MISBEHAVIOURS = {
     "refuses": (lambda c: c.reply({"message": f"bad {TOKEN}"}, 401), "HTTP 401: bad [token]"),
     "refuses, nested": (lambda c: c.reply({"error": {"message": "no"}}, 403), "HTTP 403: no"),
+    "refuses, with both": (lambda c: c.reply({"error": None, "message": "no"}, 400), "400: no"),
     "is busy": (lambda c: c.reply(b"try later\n", 429), "HTTP 429: try later"),
     "is down": (lambda c: c.reply(b"", 503), "HTTP 503"),
     "echoes at the cut": (lambda c: c.reply(f"{'x' * 110}{TOKEN}".encode(), 500), "x[token]"),

@@ -31,9 +31,8 @@ def response_in(status: int, body: bytes, token: Token) -> dict[str, Any]:
 
 
 def _explanation(reply: Any, token: Token) -> str:
-    for key in ("error", "message"):
-        if isinstance(reply, dict) and key in reply:
-            reply = reply[key]
+    while isinstance(reply, dict):
+        reply = reply.get("message") or reply.get("error")
     if not isinstance(reply, str) or not reply.strip():
         return ""
     # Hidden before it is cut, or the cut could leave the token's start standing.
