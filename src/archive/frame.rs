@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use super::MAX_RECORD_BYTES;
-use super::layout::{Cut, Layout, Step};
+use super::layout::{Cut, Layout, Step, Then};
 use super::record::{Entry, read_entries};
 use super::stream::{Meter, Stream};
 use crate::fault::Fault;
@@ -157,10 +157,14 @@ impl Framer {
 
     /// Lists the units that `bytes` start with, and gives their length.
     fn cut(&mut self, bytes: &[u8], units: &mut Vec<Unit>) -> usize {
-        let whole = self.unread.is_empty() && matches!(self.ended, Some(Ok(())));
+        let then = match self.ended {
+            _ if !self.is_spent() => Then::More,
+            Some(Ok(())) => Then::End,
+            _ => Then::Failure,
+        };
         let mut at = 0;
         while units.len() < MOST_UNITS
-            && let Some(step) = self.layout.step(&bytes[at..], whole, self.place)
+            && let Some(step) = self.layout.step(&bytes[at..], then, self.place)
         {
             at += self.take(step, at, &bytes[at..], units);
         }

@@ -65,10 +65,20 @@ pub(super) struct Layout {
     last_line: u64,
 }
 
-/// The bytes at hand. They are `whole` if the stream ends with them.
+/// What follows the bytes at hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Then {
+    More,
+    End,
+    /// The stream broke off.
+    Failure,
+}
+
+/// The bytes at hand.
 #[derive(Clone, Copy)]
 struct View<'b> {
     bytes: &'b [u8],
+    /// Whether the stream ends with them.
     whole: bool,
     /// Whether no record could need more than these.
     full: bool,
@@ -90,9 +100,10 @@ impl Layout {
     }
 
     /// Decides on the start of `bytes`, which is at `place`. None asks for more.
-    pub fn step(&mut self, bytes: &[u8], whole: bool, place: Place) -> Option<Step> {
+    pub fn step(&mut self, bytes: &[u8], then: Then, place: Place) -> Option<Step> {
         let Place { line, column, .. } = place;
         let full = bytes.len() > MAX_RECORD_BYTES + 64 * View::LOOKAHEAD;
+        let whole = then == Then::End;
         let view = View { bytes, whole, full };
         bytes.first()?;
         if let Some(recovery) = &mut self.discarding {
@@ -104,13 +115,13 @@ impl Layout {
             0 if !whole && BYTE_ORDER_MARK.starts_with(bytes) => None,
             0 => match self.array {
                 Some(array) => self.within_array(array, view, line, column),
-                None => self.outside_array(view, line, column),
+                None => self.outside_array(view, then, line, column),
             },
             length => step(length, Cut::Nothing),
         }
     }
 
-    fn outside_array(&mut self, view: View, line: u64, column: u64) -> Option<Step> {
+    fn outside_array(&mut self, view: View, then: Then, line: u64, column: u64) -> Option<Step> {
         let starts_line = self.last_line != line;
         if view.bytes[0] == b'[' {
             let rest = view.from(1);
@@ -130,12 +141,11 @@ impl Layout {
                 return step(1, Cut::Nothing);
             }
         }
-        let next = if !starts_line {
-            self.cut(view.measure(0), view)
-        } else if let Some(length) = view.closed_line()? {
-            step(length, Cut::Line)
-        } else {
-            self.cut(view.measure(column as usize - 1), view)
+        let next = match starts_line.then(|| view.closed_line()) {
+            Some(Some(Some(length))) => step(length, Cut::Line),
+            Some(None) if then == Then::More => None,
+            Some(_) => self.cut(view.measure(column as usize - 1), view),
+            None => self.cut(view.measure(0), view),
         }?;
         self.last_line = line;
         Some(next)
