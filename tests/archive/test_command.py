@@ -59,6 +59,9 @@ def test_a_mistake_is_named(arguments, cause):
 
 def test_help_and_version():
     assert run("--version") == (0, f"onrecord {onrecord.__version__}\n", "")
+    status, output, _ = run("--help")
+    commands = [line.split()[0] for line in output.split("Commands:\n")[1].splitlines()]
+    assert (status, commands) == (0, ["validate", "show", "usage", "examine", "census", "probe"])
     status, output, _ = run("validate", "-h")
     assert status == 0
     assert all(option in output for option in ["PATH...", "--format", "--strict", "--jobs"])
