@@ -89,7 +89,8 @@ class Call:
         return self._answer(result)
 
     def sample(self) -> float:
-        calls = starmap(self._function, self._arguments())
+        arguments = self._arguments()  # Held here, so that they are not freed within the timing.
+        calls = starmap(self._function, arguments)
         start = perf_counter()
         deque(calls, maxlen=0)
         return (perf_counter() - start) / self._calls
