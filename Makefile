@@ -5,6 +5,8 @@ PROFILE ?= release
 BIN := $(CURDIR)/.venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := "$(BIN)/python" -m pip install --quiet --no-compile --disable-pip-version-check
 
+CRATES := . fuzz tests/interop benches/upstream
+
 .PHONY: run test lint format bench interop fuzz build lock
 
 run: build
@@ -17,15 +19,18 @@ test: .venv/.dev build
 lint: .venv/.dev build
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
-	cargo fmt --check
-	cargo clippy --locked --quiet --all-targets --all-features -- -D warnings
+	for crate in $(CRATES); do cargo fmt --check --manifest-path $$crate/Cargo.toml || exit; done
+	for crate in $(CRATES); do \
+		cargo clippy --locked --quiet --all-targets --all-features --target-dir target \
+			--manifest-path $$crate/Cargo.toml -- -D warnings || exit; \
+	done
 	"$(BIN)/mypy"
 	"$(BIN)/python" -m mypy.stubtest onrecord._core
 
 format: .venv/.dev
 	"$(BIN)/ruff" check --fix-only --quiet
 	"$(BIN)/ruff" format --quiet
-	cargo fmt
+	for crate in $(CRATES); do cargo fmt --manifest-path $$crate/Cargo.toml; done
 
 bench: .venv/.dev build
 	"$(BIN)/python" -m benches $(ONLY)

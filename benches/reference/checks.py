@@ -89,6 +89,7 @@ def _check_decision(decision: Record, beside: list[Attachment], found: Findings)
     found += [("duplicate-id", "/attachments")] * (len(ids) - len(set(ids)))
 
     redacted = False
+    misdirected = set()
     for index, council_round in enumerate(decision.rounds):
         if type(council_round) is str or type(council_round.witness_questions) is str:
             redacted = True
@@ -107,11 +108,13 @@ def _check_decision(decision: Record, beside: list[Attachment], found: Findings)
                 heard = testimonies[id]
                 code = heard and _follow(pointer, council_round.number, heard, unlisted[id])
             if code:
+                misdirected.add(pointer.id)
                 found.append((code, f"/rounds/{index}/witness_questions/{position}"))
     if redacted:
         found.append(("testimony-redacted", "/rounds"))
     else:
-        found += [("question-unlisted", "/attachments") for keys in unlisted.values() for _ in keys]
+        for keys in unlisted.values():
+            found += [("question-unlisted", "/attachments") for _ in keys - misdirected]
 
 
 def _check_attachments(attachments: list[Attachment], found: Findings) -> dict[str, Heard | None]:
@@ -168,6 +171,6 @@ def _follow(pointer: Pointer, number: int, heard: Heard, unlisted: set[object]) 
         # Without an id, all that tells which question was meant is its seat and round.
         for asked_in, seats in filter(None, [*heard.places.values(), *heard.unanswered]):
             for key, seat in seats.items():
-                if type(key) is tuple and (asked_in, seat) == (number, pointer.seat):
+                if (asked_in, seat) == (number, pointer.seat):
                     unlisted.discard(key)
     return None if place is None else "pointer-dangling"

@@ -7,7 +7,7 @@ use crate::fault::{Code, Fault, Result};
 use crate::json::{Kind, Reader};
 use crate::recall::Conversation;
 use crate::witness::check::HOW_TO_GET;
-use crate::witness::model::{Field, Load};
+use crate::witness::model::{Field, Load, is_marker};
 
 /// Wrappers and lists are opened this many levels deep.
 const MOST_NESTING: usize = 8;
@@ -19,7 +19,7 @@ pub(super) enum Opened<'j> {
     List(&'j str),
 }
 
-/// The keys that tell what an object is. Of those that it has, the first here decides.
+/// The keys that tell what an object is. The last three are those of wrappers.
 const TELLING: [&str; 7] = [
     "witness", "record", "rounds", "messages", "data", "inner", "result",
 ];
@@ -36,10 +36,11 @@ enum Shape {
 impl Shape {
     /// `keys` has a bit for each of [`TELLING`].
     fn of(keys: u32) -> Self {
-        match keys.trailing_zeros() {
-            0 | 1 => Self::Testimony,
-            2 => Self::Decision,
-            3 => Self::Conversation,
+        match [0, 1, 2, 3].map(|bit| keys >> bit & 1 == 1) {
+            [true, true, ..] => Self::Testimony,
+            [_, _, true, _] => Self::Decision,
+            [true, ..] | [_, true, ..] => Self::Testimony,
+            [.., true] => Self::Conversation,
             _ => Self::Other,
         }
     }
@@ -131,8 +132,9 @@ fn open_wrapper<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j
             (_, Kind::Null) => value.skip(),
             ("entry_type" | "inner_type", Kind::String) => {
                 is_entry = true;
-                is_foreign |=
-                    !matches!(&*value.string()?, "council_decision" | "decision" | "test");
+                let name = value.word()?;
+                is_foreign |= !matches!(&*name, "council_decision" | "decision" | "test")
+                    && !is_marker(&name);
                 Ok(())
             }
             ("attachments", Kind::Array) => value.array(|item| list_name(item, &mut listed)),
@@ -151,6 +153,12 @@ fn open_wrapper<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j
         Some((_, Opened::One(json, Ok(Record::Decision(decision, mut names))))) if !ambiguous => {
             names.append(&mut listed);
             Opened::One(json, Ok(Record::Decision(decision, names)))
+        }
+        // Whatever the entry's type says, breaking a decision must not get it skipped.
+        Some((_, broken @ Opened::One(json, Err(_))))
+            if Reader::new(json).first_key(&["rounds"]).is_some() =>
+        {
+            broken
         }
         _ if is_foreign => Opened::One(json, Ok(Record::Skipped)),
         _ if ambiguous => unknown(json, "a wrapper with several contents"),

@@ -9,7 +9,7 @@ use crate::fault::{Code, Fault, Result};
 use crate::json::{self, Reader};
 use crate::place::Place;
 use crate::recall::Conversation;
-use crate::witness::model::{Decision, Load, Testimony};
+use crate::witness::model::{Decision, Testimony};
 
 /// One of the things that an archive holds.
 pub enum Record<'j> {
@@ -96,7 +96,8 @@ pub fn read_entries<'j>(bytes: &'j [u8], place: Place, visit: &mut impl FnMut(En
 pub fn read_decision(json: &str) -> Result<Decision<'_>> {
     let decision = match json::read(json, |reader| open(reader, 0))? {
         Opened::One(_, Ok(Record::Decision(decision, _))) => decision,
-        Opened::One(inner, _) | Opened::List(inner) => json::read(inner, Decision::load)?,
+        Opened::One(_, Err(fault)) if fault.code != Code::UnknownRecord => return Err(fault),
+        _ => return Err(Fault::schema("expected one decision, which has `rounds`")),
     };
     decision.verify_testimonies().map(|()| decision)
 }

@@ -20,6 +20,9 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Roughly how many bytes one takes, with its text.
+    pub const WEIGHT: usize = 320;
+
     /// Writes the finding as `--format json` has it.
     pub fn save(&self, file: &Path, out: &mut Writer) {
         out.object(|out| {
@@ -105,6 +108,10 @@ impl Validate {
                 self.visit(entry, &mut tally)
             });
         }
+        if tally.counts == Counts::default() {
+            let empty = Fault::new(Code::UnknownRecord, "", "the wrapper holds no records");
+            self.visit(Entry::unreadable(Place::START, empty.into()), &mut tally);
+        }
         tally
     }
 }
@@ -132,7 +139,6 @@ impl Job for Validate {
     }
 
     fn weight(tally: &Tally) -> usize {
-        const BYTES_PER_FINDING: usize = 320;
-        tally.findings.len() * BYTES_PER_FINDING
+        tally.findings.len() * Finding::WEIGHT
     }
 }

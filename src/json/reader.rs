@@ -41,7 +41,7 @@ impl Kind {
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
     simdutf8::basic::from_utf8(bytes).map_err(|_| {
         let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        stopped(Code::JsonSyntax, "not UTF-8", valid.len())
+        bad_json("not UTF-8", valid.len())
     })
 }
 
@@ -313,14 +313,13 @@ impl<'j> Reader<'j> {
         self.expect(kind)?;
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            let message = format_args!("nested more than {MAX_DEPTH} levels deep");
-            return Err(stopped(Code::TooDeep, message, self.offset()));
+            return Err(at(too_deep(), self.offset()));
         }
         Ok(())
     }
 
     fn syntax(&self, message: &str) -> Box<Fault> {
-        stopped(Code::JsonSyntax, message, self.offset())
+        bad_json(message, self.offset())
     }
 }
 
@@ -360,16 +359,24 @@ fn detach<'j>(json: &'j str, text: &str) -> Cow<'j, str> {
 }
 
 #[cold]
-fn stopped(code: Code, message: impl std::fmt::Display, offset: usize) -> Box<Fault> {
-    Box::new(Fault {
-        offset: Some(offset),
-        ..Fault::new(code, "", message)
-    })
+pub(super) fn too_deep() -> Box<Fault> {
+    let message = format_args!("nested more than {MAX_DEPTH} levels deep");
+    Fault::new(Code::TooDeep, "", message).into()
+}
+
+#[cold]
+fn bad_json(message: impl std::fmt::Display, offset: usize) -> Box<Fault> {
+    at(Fault::new(Code::JsonSyntax, "", message).into(), offset)
+}
+
+fn at(mut fault: Box<Fault>, offset: usize) -> Box<Fault> {
+    fault.offset = Some(offset);
+    fault
 }
 
 impl From<JiterError> for Box<Fault> {
     #[cold]
     fn from(error: JiterError) -> Self {
-        stopped(Code::JsonSyntax, error.error_type, error.index)
+        bad_json(error.error_type, error.index)
     }
 }

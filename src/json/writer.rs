@@ -4,7 +4,8 @@ use std::collections::TryReserveError;
 
 use jiter::{CustomFormat, JsonWriter};
 
-use super::{Kind, Reader, Text};
+use super::reader::too_deep;
+use super::{Kind, MAX_DEPTH, Reader, Text};
 use crate::fault::Result;
 
 /// How JSON is laid out.
@@ -18,6 +19,13 @@ pub enum Layout {
     Ascii,
 }
 
+impl Layout {
+    /// Pretty, or else compact.
+    pub fn pretty_if(pretty: bool) -> Self {
+        if pretty { Self::Pretty } else { Self::Compact }
+    }
+}
+
 /// Gives the JSON that `value` writes, and whatever it returns.
 pub fn write<T>(layout: Layout, value: impl FnOnce(&mut Writer) -> T) -> (String, T) {
     let format = match layout {
@@ -26,15 +34,23 @@ pub fn write<T>(layout: Layout, value: impl FnOnce(&mut Writer) -> T) -> (String
         Layout::Pretty => CustomFormat::new().separators(",", ": ").indent("  "),
     };
     let mut json = Vec::new();
-    let mut writer = Writer(JsonWriter::with_format(&mut json, format));
+    let mut writer = Writer {
+        json: JsonWriter::with_format(&mut json, format),
+        depth: 0,
+        deepest: 0,
+    };
     let result = value(&mut writer);
-    writer.0.finish();
+    writer.json.finish();
     let json = simdutf8::basic::from_utf8(&json).expect("only strings were written");
     (json.to_owned(), result)
 }
 
 /// Writes one JSON value, piece by piece.
-pub struct Writer<'b>(JsonWriter<'b, CustomFormat<'static>>);
+pub struct Writer<'b> {
+    json: JsonWriter<'b, CustomFormat<'static>>,
+    depth: usize,
+    deepest: usize,
+}
 
 /// Writing fails only when memory runs out.
 #[inline]
@@ -45,29 +61,45 @@ fn written(result: std::result::Result<(), TryReserveError>) {
 impl Writer<'_> {
     /// Writes an object, whose keys and values `members` writes.
     pub fn object<T>(&mut self, members: impl FnOnce(&mut Self) -> T) -> T {
-        written(self.0.start_object());
-        let result = members(self);
-        written(self.0.end_object());
+        written(self.json.start_object());
+        let result = self.nested(members);
+        written(self.json.end_object());
         result
     }
 
     /// Writes an array, whose items `items` writes.
     pub fn array<T>(&mut self, items: impl FnOnce(&mut Self) -> T) -> T {
-        written(self.0.start_array());
-        let result = items(self);
-        written(self.0.end_array());
+        written(self.json.start_array());
+        let result = self.nested(items);
+        written(self.json.end_array());
+        result
+    }
+
+    /// Refuses what has been written if a reader would refuse it for its depth.
+    pub fn verify_depth(&self) -> Result<()> {
+        match self.deepest > MAX_DEPTH {
+            true => Err(too_deep()),
+            false => Ok(()),
+        }
+    }
+
+    fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
+        let result = inside(self);
+        self.depth -= 1;
         result
     }
 
     /// Writes a key. Its value comes next.
     pub fn key(&mut self, key: &str) -> &mut Self {
-        written(self.0.write_key(key));
+        written(self.json.write_key(key));
         self
     }
 
     /// Writes a string.
     pub fn string(&mut self, text: &str) {
-        written(self.0.write_str(text));
+        written(self.json.write_str(text));
     }
 
     /// Writes a string that was read from JSON.
@@ -80,17 +112,17 @@ impl Writer<'_> {
 
     /// Writes a whole number.
     pub fn unsigned(&mut self, number: u64) {
-        written(self.0.write_u64(number));
+        written(self.json.write_u64(number));
     }
 
     /// Writes a finite number in its shortest spelling.
     pub fn float(&mut self, number: f64) {
-        written(self.0.write_f64(number));
+        written(self.json.write_f64(number));
     }
 
     /// Writes a number, `true`, `false` or `null`, spelled as given.
     pub fn token(&mut self, token: &str) {
-        written(self.0.write_raw(token));
+        written(self.json.write_raw(token));
     }
 
     /// Writes the reader's next value in this layout, keeping key order and number spellings.

@@ -29,7 +29,6 @@ pub fn register(core: &Bound<PyModule>) -> PyResult<()> {
     )?;
     core.add_class::<Scan>()?;
     core.add_function(wrap_pyfunction!(check, core)?)?;
-    core.add_function(wrap_pyfunction!(encode_json, core)?)?;
     core.add_function(wrap_pyfunction!(extract, core)?)?;
     core.add_function(wrap_pyfunction!(list_files, core)?)?;
     core.add_function(wrap_pyfunction!(read_text, core)?)?;
@@ -88,7 +87,7 @@ static FINDING: Class<7> = Class::new(
     ],
 );
 
-fn finding<'py>(
+pub fn finding<'py>(
     py: Python<'py>,
     file: Option<&Path>,
     place: Place,
@@ -104,13 +103,6 @@ fn finding<'py>(
         place.telling_column().into_bound_py_any(py)?,
     ];
     FINDING.build(py, fields)
-}
-
-/// The JSON of dicts, lists and scalars.
-#[pyfunction]
-fn encode_json(value: &Bound<PyAny>) -> PyResult<String> {
-    let (json, encoded) = json::write(Layout::Compact, |out| super::value::encode(value, out));
-    Ok(encoded.map(|()| json)?)
 }
 
 /// The findings on JSON in memory.

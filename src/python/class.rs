@@ -109,9 +109,11 @@ impl<const N: usize> Class<N> {
                 .import(self.module)?
                 .getattr(self.name)?
                 .cast_into::<PyType>()?;
+            // A base with its own `__new__`, such as `dict`, has state that zeroes would not set up.
             let is_plain = class
-                .getattr("__new__")?
-                .is(&PyAny::type_object(py).getattr("__new__")?);
+                .mro()
+                .iter()
+                .all(|base| base.cast::<PyType>().is_ok_and(is_made_as_object_is));
             let mut offsets = [0; N];
             for (offset, field) in offsets.iter_mut().zip(self.fields) {
                 *offset = slot_offset(&class, field)
@@ -123,6 +125,15 @@ impl<const N: usize> Class<N> {
             Ok((class.unbind(), offsets))
         })
     }
+}
+
+#[cold]
+fn is_made_as_object_is(class: &Bound<PyType>) -> bool {
+    let new_of = |class: &Bound<PyType>| {
+        // SAFETY: any slot may be asked of a live type.
+        unsafe { ffi::PyType_GetSlot(class.as_type_ptr(), ffi::Py_tp_new) }
+    };
+    new_of(class) == new_of(&PyAny::type_object(class.py()))
 }
 
 #[cold]

@@ -16,9 +16,12 @@ use pyo3::prelude::*;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[pymodule]
+// Slots are read without a lock of their own.
+#[pymodule(gil_used = true)]
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     core.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    core.add_function(wrap_pyfunction!(value::decode_json, core)?)?;
+    core.add_function(wrap_pyfunction!(value::encode_json, core)?)?;
     archive::register(core)?;
     add_submodule(core, "witness", witness::register)?;
     add_submodule(core, "kip", kip::register)?;

@@ -4,9 +4,10 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple, PyType};
 
+use super::input::json_text;
 use super::stored::decoded;
 use crate::fault::{Code, Fault, Result};
-use crate::json::{Kind, MAX_DEPTH, Reader, Writer};
+use crate::json::{self, Kind, Layout, MAX_DEPTH, Reader, Writer};
 
 pub const LONE_SURROGATE: &str = "the text holds a lone surrogate";
 
@@ -36,6 +37,23 @@ pub fn as_str<'a>(value: &'a Bound<PyAny>) -> Result<&'a str> {
     let text = value.cast::<PyString>();
     let text = text.map_err(|_| unexpected(value, "a str"))?.to_str();
     text.map_err(|_| Fault::schema(LONE_SURROGATE))
+}
+
+/// JSON as dicts, lists and scalars whose numbers keep their spelling.
+#[pyfunction]
+pub fn decode_json<'py>(data: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    Ok(json::read(json_text(data)??, |reader| {
+        decode(data.py(), reader)
+    })?)
+}
+
+/// The JSON of dicts, lists and scalars.
+#[pyfunction]
+#[pyo3(signature = (value, pretty = false))]
+pub fn encode_json<'py>(value: &Bound<'py, PyAny>, pretty: bool) -> PyResult<Bound<'py, PyString>> {
+    let (json, encoded) = json::write(Layout::pretty_if(pretty), |out| encode(value, out));
+    encoded?;
+    decoded(value.py(), &json)
 }
 
 /// Reads the next value as dicts, lists and scalars.
@@ -121,7 +139,7 @@ fn encode_at(value: &Bound<PyAny>, out: &mut Writer, depth: usize) -> Result<()>
 fn encode_float(float: &Bound<PyFloat>, out: &mut Writer) -> Result<()> {
     if float.is_instance(spelled_float(float.py())?)? {
         let spelling = float.getattr("spelling")?;
-        out.token(crate::json::read(as_str(&spelling)?, Reader::number)?);
+        out.token(json::read(as_str(&spelling)?, Reader::number)?);
     } else if float.value().is_finite() {
         out.float(float.value());
     } else {

@@ -75,10 +75,10 @@ impl<'a> WitnessId<'a> {
         )))
     }
 
-    /// The witness whose testimony an attachment called `name` holds, if any.
+    /// The witness whose testimony an attachment called `name` holds, however it is spelled.
     pub fn of_attachment(name: &str) -> Option<WitnessId<'static>> {
         let id = name.strip_prefix("witness-")?.strip_suffix(".json")?;
-        Self::is_canonical(id).then(|| WitnessId(id.to_owned().into()))
+        WitnessId::parse(id.to_owned().into()).ok()
     }
 
     /// The name under which a decision attaches this witness's testimony.

@@ -6,6 +6,7 @@ use super::batch::{self, BatchError, Quoted};
 use super::ids::{QuestionId, Seat};
 use super::model::{
     AgoraExchange, Asked, Field, List, Load, Role, Testimony, TestimonyRecord, Turn, Unanswered,
+    is_marker,
 };
 use crate::json::{self, Reader, Text};
 
@@ -241,9 +242,11 @@ impl<'a> Ledger<'a> {
             twin: None,
         };
         let (round, canonical) = if text.starts_with(batch::HEADING) {
-            let outline = batch::parse(text, |q| {
-                self.mentions
-                    .push(mention(Some(q.id), Some(q.seat), Some(Wording::Quoted(q))));
+            let outline = batch::parse(text, |question| {
+                let (id, seat, hidden) = (question.id, question.seat, is_marker(question.span));
+                let wording = (!hidden).then_some(Wording::Quoted(question));
+                self.redacted |= hidden;
+                self.mentions.push(mention(Some(id), Some(seat), wording));
             });
             let round = outline.as_ref().ok().map(|outline| outline.round);
             (round, outline.map(|outline| outline.canonical))

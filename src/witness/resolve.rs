@@ -5,8 +5,11 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::ids::{QuestionId, Seat, WitnessId};
-use super::ledger::{Ledger, Mention};
-use super::model::{Asked, Decision, Field, Testimony, TestimonyRecord, Unheard, WitnessQuestion};
+use super::ledger::{Ledger, Mention, Wording};
+use super::model::{
+    AgoraAnswer, Asked, Decision, Field, Testimony, TestimonyRecord, Unheard, WitnessQuestion,
+    is_marker,
+};
 use crate::fault::{Code, Result};
 
 /// A question and what came of it. Whatever is redacted or cannot be found is None.
@@ -22,9 +25,9 @@ pub struct Resolved<'a> {
     /// Where it stands in its testimony. A question of an exchange stands in that exchange.
     pub at: Option<Asked>,
     /// What was asked.
-    pub text: Option<Cow<'a, str>>,
-    /// The reply to its whole batch.
-    pub answer: Option<&'a str>,
+    pub text: Option<&'a Wording<'a>>,
+    /// The reply to its whole batch, or the marker in its place.
+    pub answer: Option<&'a Field<Cow<'a, str>>>,
     /// Why there is no answer, if the testimony says.
     pub why: Option<&'a Field<Unheard<'a>>>,
     /// Why there is neither an answer nor a reason.
@@ -34,7 +37,7 @@ pub struct Resolved<'a> {
 /// A testimony's questions, and the answer to each of its batches.
 struct Answers<'a> {
     ledger: Ledger<'a>,
-    by_batch: HashMap<usize, Cow<'a, str>>,
+    by_batch: HashMap<usize, Field<Cow<'a, str>>>,
 }
 
 impl<'a> Answers<'a> {
@@ -57,7 +60,7 @@ impl<'a> Answers<'a> {
             twin => (mention, twin.unwrap_or(mention)),
         };
         let answer = match first.at {
-            Asked::Message(index) => self.by_batch.get(&index).map(AsRef::as_ref),
+            Asked::Message(index) => self.by_batch.get(&index),
             Asked::Unanswered(_) => None,
         };
         let why = match last.at {
@@ -80,7 +83,7 @@ impl<'a> Answers<'a> {
                 .and_then(|witness| witness.id.known()),
             id: first.id,
             at: Some(first.at),
-            text: first.wording.as_ref().map(|wording| wording.get()),
+            text: first.wording.as_ref(),
             answer,
             why,
             unresolved,
@@ -100,18 +103,26 @@ impl<'a> Answers<'a> {
     }
 }
 
-fn answer_to<'a>(record: &'a TestimonyRecord<'a>, batch: usize) -> Option<Cow<'a, str>> {
-    Some(match record {
+fn answer_to<'a>(record: &'a TestimonyRecord<'a>, batch: usize) -> Option<Field<Cow<'a, str>>> {
+    let text: Cow<str> = match record {
         TestimonyRecord::Conversation(request) => {
             request.turns.items()[batch + 1].known()?.text().into()
         }
         TestimonyRecord::Exchanges(exchanges) => match exchanges[batch].known()?.answer.as_ref()? {
-            Field::Redacted(marker) => Cow::Borrowed(&**marker),
-            Field::Known(answer) => match &answer.text {
-                Field::Redacted(marker) => Cow::Borrowed(&**marker),
-                Field::Known(text) => text.get(),
-            },
+            Field::Known(AgoraAnswer {
+                text: Field::Known(text),
+                ..
+            }) => text.get(),
+            Field::Known(AgoraAnswer {
+                text: Field::Redacted(marker),
+                ..
+            })
+            | Field::Redacted(marker) => Cow::Borrowed(marker),
         },
+    };
+    Some(match is_marker(&text) {
+        true => Field::Redacted(text.into()),
+        false => Field::Known(text),
     })
 }
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import onrecord
-from onrecord.witness import BatchedQuestion, Testimony, WitnessBatch
+from onrecord.witness import BatchedQuestion, Testimony, Witness, WitnessBatch
 from tests.cases import (
     MARKER,
     RECORDS,
@@ -42,7 +42,9 @@ def test_each_case_gets_exactly_its_codes(case):
 def test_a_model_is_checked_as_its_json():
     text = compact(record("a testimony with round-order"))
     assert onrecord.check(Testimony.from_json(text)) == onrecord.check(text) != []
-    assert [finding.code for finding in onrecord.check(Testimony("nobody", []))] == ["schema"]
+    assert [finding.code for finding in onrecord.check(Testimony(Witness("a", 1), []))] == [
+        "schema"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,7 @@ def test_a_model_is_checked_as_its_json():
         ("{}", "unknown-record"),
         ("[]", "unknown-record"),
         ("[1, 2]", "unknown-record"),
+        ('{"data": []}', "unknown-record"),
         ('{"data": 1}', "unknown-record"),
         ('{"record": []}', "schema"),
         ("[" * 100_000, "too-deep"),
@@ -114,6 +117,10 @@ def test_parts_are_counted_on_the_rendered_batch(lines, expected):
         ((*POINTER, "message"), 2, ["pointer-dangling"]),
         ((*POINTER, "message"), 2**32 - 1, ["pointer-dangling"]),
         ((*POINTER, "unanswered"), 0, ["schema"]),
+        ((*POINTER, "witness"), "night-owl", ["pointer-dangling"]),
+        ((*POINTER, "witness"), "nobody", ["testimony-missing"]),
+        ((*POINTER, "id"), ..., ["pointer-dangling"]),
+        (("attachments", 1, "name"), "witness-Night_Owl.json", ["witness-mismatch"]),
         (POINTER, ..., ["question-unlisted"]),
         (("rounds", 3, "witness_questions", 0, "unanswered"), 1, ["question-mismatch"]),
         (("attachments", 0), ..., ["testimony-missing"]),
@@ -191,3 +198,24 @@ def test_a_summary_download_says_how_to_get_the_rest():
     (finding,) = onrecord.check({"entry_type": "council_decision", "title": "A summary"})
     assert finding.code == "unknown-record"
     assert "full_with_attachments" in finding.message
+
+
+@pytest.mark.parametrize("entry_type", [MARKER, "CouncilDecision"])
+def test_breaking_a_decision_does_not_get_it_skipped(entry_type):
+    broken = replaced(record("a decision"), ("title",), 1)
+    assert codes({"entry_type": entry_type, "data": broken}) == ["schema"]
+
+
+@pytest.mark.parametrize("attachments", [MARKER, [MARKER], [{"name": MARKER, "note": ""}]])
+def test_a_redacted_attachment_is_unchecked_without_any_pointer(attachments):
+    decision = {"id": "G", "title": "T", "rounds": [], "attachments": attachments}
+    assert codes(decision) == ["testimony-redacted"]
+
+
+def test_a_marker_within_a_batch_is_a_redaction():
+    batch = WitnessBatch(2, [BatchedQuestion(1, "artist", MARKER)]).render()
+    assert codes(replaced(record("a conversation"), BATCH, batch)) == ["testimony-redacted"]
+
+
+def test_a_decision_may_have_a_key_of_a_testimony():
+    assert codes({"record": 1} | record("a decision")) == []

@@ -167,6 +167,7 @@ def test_reasons_are_built_from_their_fields():
         lambda: AgoraAnswer("no id", "a", TIME, TIME),
         lambda: AgoraAnswer(ID, "a", datetime(2026, 1, 1), TIME),
         lambda: AgoraAnswer(ID, "a", Timestamp(10**12), TIME),
+        lambda: Timestamp(True),
         lambda: WitnessQuestion("artist", "a", Asked("elsewhere", 0)),
         lambda: WitnessQuestion("artist", "9 lives", Asked("message", 0)),
         lambda: Conversation({"model": "m", "messages": [{"role": "user"}], "max_tokens": 1}),
@@ -275,3 +276,39 @@ def test_questions_from_before_batches_resolve():
 def test_a_question_that_does_not_resolve_says_why(code):
     decision = Decision.from_json(compact(record(f"a decision with {code}")))
     assert {question.unresolved for question in decision.questions()} == {None, code}
+
+
+def test_pointers_to_one_question_share_its_text():
+    value = record("a decision")
+    value["rounds"][1]["witness_questions"] *= 2
+    first, *others = (q for q in Decision.from_json(compact(value)).questions() if q.id == 1)
+    assert [other.text is first.text for other in others] == [True]
+
+
+@pytest.mark.parametrize("path", [("record", 0, "answer"), ("record", 0, "answer", "text")])
+def test_a_redacted_answer_is_its_marker(path):
+    testimony = Testimony.from_json(compact(replaced(record("exchanges"), path, MARKER)))
+    assert isinstance(testimony.questions()[0].answer, Redacted)
+
+
+def test_what_is_too_deep_to_load_is_not_saved():
+    testimony = Testimony.from_json(compact(record("exchanges")))
+    witness = replace(testimony.witness, extra={"x": json.loads("[" * 127 + "]" * 127)})
+    with pytest.raises(RecordError, match="128 levels"):
+        replace(testimony, witness=witness).to_json()
+
+
+def test_a_subclass_loads_as_itself():
+    class Heard(Testimony):
+        pass
+
+    text = compact(record("exchanges"))
+    assert type(Heard.from_json(text)) is Heard
+    assert Heard.from_json(text).to_json() == text
+
+
+def test_an_empty_extra_is_a_dict_that_stays_empty():
+    extra = Unanswered("artist", 1, "q", "busy").extra
+    assert (json.dumps(extra), extra | {"a": 1}) == ("{}", {"a": 1})
+    with pytest.raises(TypeError, match="frozen"):
+        extra["a"] = 1

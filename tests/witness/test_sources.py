@@ -78,3 +78,10 @@ def test_a_witnesses_file_is_read_however_it_was_saved(tmp_path, witness, encodi
     path = tmp_path / "witnesses.json"
     path.write_text(compact([PUBLIC | {"source": {"anthropic": SOURCE}}]), encoding)
     assert load_witnesses(path) == (witness,)
+
+
+def test_nothing_private_is_built_into_a_public_field(witness):
+    with pytest.raises(onrecord.RecordError, match="extra"):
+        replace(witness, extra={"endpoint": HOST})
+    with pytest.raises(onrecord.RecordError, match="expected a Witness"):
+        Testimony(PUBLIC | {"source": {"anthropic": SOURCE}}, [])

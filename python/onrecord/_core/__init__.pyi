@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from types import GenericAlias
-from typing import Generic, TypeAlias, TypeVar, final
+from typing import Any, Generic, TypeAlias, TypeVar, final
 
 from onrecord.report import Finding
 
@@ -14,6 +14,7 @@ __all__ = [
     "VERSION",
     "Scan",
     "check",
+    "decode_json",
     "encode_json",
     "extract",
     "kip",
@@ -43,7 +44,8 @@ class Scan(Generic[_T]):
 def list_files(paths: Sequence[_Path]) -> list[str]: ...
 def stored_bytes(files: Sequence[str]) -> int | None: ...
 def read_text(path: _Path) -> str: ...
-def encode_json(value: object) -> str: ...
+def decode_json(data: str | bytes) -> Any: ...
+def encode_json(value: object, pretty: bool = False) -> str: ...
 def check(data: str | bytes, tools: _Tools) -> list[Finding]: ...
 
 # Records, invalid, unchecked, skipped; counts by code; kept findings; all findings as JSON.

@@ -6,7 +6,7 @@ paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 jobs = click.option(
     "--jobs",
     "-j",
-    type=click.IntRange(min=1),
+    type=click.IntRange(1, 256),
     metavar="N",
     help="Threads to use.  [default: one for each core]",
 )

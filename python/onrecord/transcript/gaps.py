@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from onrecord._core import encode_json
-from onrecord._core.witness import decode_json, is_marker
+from onrecord._core import decode_json, encode_json
+from onrecord._core.witness import is_marker
 from onrecord.errors import RecordError
 from onrecord.transcript.view import Entry, Tone
 from onrecord.witness._model import Model

@@ -1,5 +1,8 @@
 """Testimony before Agora's Council: batches, records and live examination."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from onrecord._core.witness import (
     escape,
     join_dms,
@@ -33,8 +36,32 @@ from onrecord.witness.testimony import (
 )
 from onrecord.witness.timestamp import Timestamp
 
+if TYPE_CHECKING:
+    from onrecord.witness.examination import (
+        AgoraAccount,
+        AgoraDriver,
+        Driver,
+        Examination,
+        Hearing,
+        HearingStatus,
+        InboxMessage,
+        MessagesDriver,
+        Question,
+        load_questions,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        # Imported on first use, so that reading a record does not pay for asyncio.
+        if name in __all__:
+            return getattr(import_module(f"{__name__}.examination"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
 __all__ = [
+    "AgoraAccount",
     "AgoraAnswer",
+    "AgoraDriver",
     "AgoraExchange",
     "AgoraSource",
     "AnthropicSource",
@@ -46,6 +73,13 @@ __all__ = [
     "CouncilRound",
     "CouncilSeat",
     "Decision",
+    "Driver",
+    "Examination",
+    "Hearing",
+    "HearingStatus",
+    "InboxMessage",
+    "MessagesDriver",
+    "Question",
     "RecordError",
     "Redacted",
     "ResolvedQuestion",
@@ -60,6 +94,7 @@ __all__ = [
     "WitnessSource",
     "escape",
     "join_dms",
+    "load_questions",
     "load_witnesses",
     "normalize_line_breaks",
     "part_label",

@@ -1,7 +1,8 @@
 """What all the models share."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any, ClassVar, NoReturn, Self
 from uuid import UUID
 
 from onrecord._core import witness as core
@@ -14,23 +15,18 @@ class Redacted(str):
     __slots__ = ()
 
 
-class _NoExtra(Mapping[str, Any]):
+class _NoExtra(dict[str, Any]):
+    """The empty `extra` that models share, and so no one may fill."""
+
     __slots__ = ()
 
-    def __getitem__(self, key: str) -> Any:
-        raise KeyError(key)
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("a model is frozen: pass a new `extra` to dataclasses.replace")
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(())
+    __setitem__ = __ior__ = setdefault = update = _refuse
 
-    def __len__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return 0
-
-    def __hash__(self) -> int:
-        return 0
-
-    def __repr__(self) -> str:
-        return "{}"
 
     def __reduce__(self) -> str:
         return "NO_EXTRA"
@@ -63,8 +59,12 @@ class Model:
     @classmethod
     def from_json(cls, data: str | bytes) -> Self:
         """Read the model's JSON, or raise a `RecordError` that says what is wrong and where."""
-        model: Self = core.load(cls._name, data)
-        return model
+        model = core.load(cls._name, data)
+        if isinstance(model, cls):
+            return model
+        if not issubclass(cls, type(model)):
+            raise RecordError(f"the JSON is not that of {cls.__name__}")
+        return cls(**{field.name: getattr(model, field.name) for field in fields(model)})
 
     def to_json(self, pretty: bool = False) -> str:
         """Write the model's JSON, or raise a `RecordError` if a field holds a wrong value."""

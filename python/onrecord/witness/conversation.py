@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
+from onrecord._core import decode_json
 from onrecord._core import witness as core
 from onrecord.witness._model import Model
 
 
 def _decode(conversation: "Conversation") -> Any:
-    return core.decode_json(conversation._json)
+    return decode_json(conversation._json)
 
 
 @dataclass(frozen=True, init=False, eq=False)

@@ -45,7 +45,7 @@ class Attachment(Model):
 
     name: str
     note: str
-    content: str | None = None
+    content: str | None = field(default=None, repr=False)
     extra: Mapping[str, Any] = field(default=NO_EXTRA, kw_only=True, repr=False, hash=False)
 
 

@@ -23,13 +23,6 @@ class _Source(Model):
 
     _name = "Source"
 
-    @classmethod
-    def from_json(cls, data: str | bytes) -> Self:
-        source = core.load(cls._name, data)
-        if not isinstance(source, cls):
-            raise RecordError(f"the JSON is not that of an {cls.__name__}")
-        return source
-
     def to_json(self, pretty: bool = False) -> str:
         return '"redacted"'
 
@@ -87,6 +80,11 @@ class Witness(Model):
     extra: Mapping[str, Any] = field(default=NO_EXTRA, kw_only=True, repr=False, hash=False)
 
     _coercions = {"id": core.witness_id, "source": _as_source}
+
+    def __post_init__(self) -> None:
+        Model.__post_init__(self)
+        if self.source is not None and self.extra:
+            raise RecordError("a witness with a source may have no `extra`, which is public")
 
     def redacted(self) -> Self:
         """The witness without its source."""

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 from uuid import UUID
 
 from onrecord._core import witness as core
+from onrecord.errors import RecordError
 from onrecord.witness._model import NO_EXTRA, Model, as_marker, as_tuple, as_uuid
 from onrecord.witness.batch import BatchedQuestion, CouncilSeat, as_seat
 from onrecord.witness.conversation import Conversation
@@ -63,8 +64,9 @@ class Unheard(Model):
     detail: Any = field(default=None, hash=False)
     category: str | None = None
     explanation: str | None = None
-    # The details that were read, to save null, absent and unknown keys as they were.
-    as_read: dict[str, Any] | None = field(default=None, kw_only=True, repr=False, compare=False)
+    # What the other fields cannot tell of the JSON: a refusal's null, absent and unknown keys,
+    # or, as an empty tuple, that a later release's reason held null.
+    as_read: object = field(default=None, kw_only=True, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,8 @@ class Asked:
 
 @dataclass(frozen=True, slots=True)
 class ResolvedQuestion:
-    """A question and what came of it. Whatever is redacted or cannot be found is None.
+    """A question and what came of it. Whatever cannot be found or is redacted is None, except
+    that a redacted answer or reason is its `Redacted` marker.
 
     It has one of three: the `answer` to its batch, `why` there is none, or under `unresolved`
     the finding code that says why the record tells neither. `at` is its place in the testimony.
@@ -111,6 +114,12 @@ class ResolvedQuestion:
     unresolved: str | None
 
 
+def _without_source(witness: object) -> Witness:
+    if not isinstance(witness, Witness):
+        raise RecordError(f"expected a Witness, found {type(witness).__name__}")
+    return witness.redacted()
+
+
 TestimonyRecord: TypeAlias = Conversation | Sequence[AgoraExchange]
 
 
@@ -125,7 +134,7 @@ class Testimony(Model):
 
     __test__ = False  # pytest would take the class for a test by its name.
     _coercions = {
-        "witness": lambda witness: witness.redacted() if isinstance(witness, Witness) else witness,
+        "witness": _without_source,
         "record": lambda record: record if isinstance(record, Conversation) else as_tuple(record),
         "unanswered": as_tuple,
     }

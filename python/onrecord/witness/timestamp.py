@@ -18,6 +18,9 @@ class Timestamp(Model):
     seconds: int
     nanoseconds: int = 0
 
+    def __post_init__(self) -> None:
+        core.format_time(self)  # Refuses what is no time.
+
     @staticmethod
     def parse(text: str) -> "Timestamp":
         """Read RFC 3339 with any offset."""
@@ -36,7 +39,7 @@ class Timestamp(Model):
         return _EPOCH + timedelta(seconds=self.seconds, microseconds=self.nanoseconds // 1000)
 
     def __str__(self) -> str:
-        return core.format_time(self.seconds, self.nanoseconds)
+        return core.format_time(self)
 
     def __repr__(self) -> str:
         return f"Timestamp.parse('{self}')"

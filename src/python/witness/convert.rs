@@ -268,6 +268,9 @@ impl ToPy for Timestamp {
 impl FromPy<'_> for Timestamp {
     fn from_py(value: Value, _: &Keep) -> Result<Self> {
         let [seconds, nanoseconds] = TIMESTAMP.open(&value)?;
+        if seconds.is_instance_of::<PyBool>() {
+            return Err(unexpected(&seconds, "an int"));
+        }
         Self::from_unix(seconds.extract()?, integer(&nanoseconds, 0)?)
     }
 }

@@ -13,7 +13,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     }
     add!(
         records::decision_questions,
-        records::decode_json,
         records::encode_request,
         records::format_time,
         records::is_marker,

@@ -2,7 +2,7 @@
 
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyString};
+use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 
 use super::convert::{FromPy, Keep, MODELS, ToPy, Value, extra, none};
 use crate::fault::{Fault, Result, quote};
@@ -153,7 +153,7 @@ impl ToPy for Unheard<'_> {
                 as_read = details;
             }
             _ if details.is_none() && self.details.is_some() => {
-                as_read = PyDict::new(py).into_any()
+                as_read = PyTuple::empty(py).into_any()
             }
             _ => detail = details,
         }
@@ -173,10 +173,11 @@ impl ToPy for Unheard<'_> {
 impl<'k> FromPy<'k> for Unheard<'k> {
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
         let [reason, detail, category, explanation, as_read] = UNHEARD.open(&value)?;
-        let (reason, as_read) = (keep.text(reason)?, as_read.cast::<PyDict>().ok());
+        let (reason, held_null) = (keep.text(reason)?, as_read.is_instance_of::<PyTuple>());
         let details = if reason == API_REFUSAL && detail.is_none() {
-            let refusal =
-                as_read.map_or_else(|| Ok(PyDict::new(value.py())), |read| read.copy())?;
+            let refusal = as_read
+                .cast::<PyDict>()
+                .map_or_else(|_| Ok(PyDict::new(value.py())), |read| read.copy())?;
             for (key, text) in REFUSAL_KEYS.into_iter().zip([category, explanation]) {
                 if !text.is_none() || refusal.contains(key)? {
                     refusal.set_item(key, text)?;
@@ -184,7 +185,7 @@ impl<'k> FromPy<'k> for Unheard<'k> {
             }
             Some(refusal.into_any())
         } else if category.is_none() && explanation.is_none() {
-            Some(detail).filter(|detail| !detail.is_none() || as_read.is_some())
+            Some(detail).filter(|detail| !detail.is_none() || held_null)
         } else {
             return Err(Fault::schema(
                 "only `api_refusal` has a category and an explanation",

@@ -1,10 +1,14 @@
 //! Loading, saving and resolving records.
 
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString};
 
-use super::convert::{FromPy, Keep, MODELS, ToPy, Value, integer, none};
+use super::convert::{FromPy, Keep, MODELS, ToPy, Value, none};
 use super::models::ASKED;
 use crate::archive::record::read_decision;
 use crate::fault::Result;
@@ -12,7 +16,7 @@ use crate::json::{self, Layout};
 use crate::python::class::Class;
 use crate::python::input::json_text;
 use crate::python::stored::decoded;
-use crate::python::value::{as_str, decode};
+use crate::python::value::as_str;
 use crate::witness::ids::WitnessId;
 use crate::witness::model::{
     self, Asked, Conversation, Decision, Load, Save, SourceSlot, Testimony, Timestamp, Witness,
@@ -56,12 +60,14 @@ pub fn load<'py>(name: &str, data: &Value<'py>) -> PyResult<Value<'py>> {
 #[pyfunction]
 pub fn save<'py>(name: &str, model: Value<'py>, pretty: bool) -> PyResult<Bound<'py, PyString>> {
     let py = model.py();
-    let layout = if pretty {
-        Layout::Pretty
-    } else {
-        Layout::Compact
+    let write = |record: &dyn Save| {
+        let (json, depth) = json::write(Layout::pretty_if(pretty), |out| {
+            record.save(out);
+            out.verify_depth()
+        });
+        depth?;
+        decoded(py, &json)
     };
-    let write = |record: &dyn Save| decoded(py, &json::write(layout, |out| record.save(out)).0);
     let keep = Keep::default();
     match name {
         "Decision" => {
@@ -80,14 +86,6 @@ pub fn encode_request<'py>(request: &Value<'py>) -> PyResult<Bound<'py, PyBytes>
     let text = keep.json(request)?;
     json::read(text, Conversation::load)?;
     Ok(PyBytes::new(request.py(), text.as_bytes()))
-}
-
-/// JSON as dicts, lists and scalars whose numbers keep their spelling.
-#[pyfunction]
-pub fn decode_json<'py>(data: &Value<'py>) -> PyResult<Value<'py>> {
-    Ok(json::read(json_text(data)??, |reader| {
-        decode(data.py(), reader)
-    })?)
 }
 
 #[pyfunction]
@@ -117,8 +115,8 @@ pub fn parse_time<'py>(text: &Value<'py>) -> PyResult<Value<'py>> {
 }
 
 #[pyfunction]
-pub fn format_time(seconds: i64, nanoseconds: &Value) -> PyResult<String> {
-    Ok(Timestamp::from_unix(seconds, integer(nanoseconds, 0)?)?.to_string())
+pub fn format_time(time: Value) -> PyResult<String> {
+    Ok(Timestamp::from_py(time, &Keep::default())?.to_string())
 }
 
 #[pyfunction]
@@ -159,30 +157,56 @@ static RESOLVED: Class<9> = Class::new(
 
 fn appending_to<'py>(questions: &Bound<'py, PyList>) -> impl FnMut(Resolved) -> Result<()> {
     let py = questions.py();
-    let text =
-        move |text: Option<&str>| text.map_or(none(py), |text| PyString::new(py, text).into_any());
-    // A batch's questions share one answer, so they share one `str` too.
-    let mut answers = foldhash::HashMap::default();
+    let mut made = Shared::default();
     move |question| {
-        let at = match question.at {
-            Some(Asked::Message(index)) => Some(("message", index)),
-            Some(Asked::Unanswered(index)) => Some(("unanswered", index)),
-            None => None,
-        };
-        let at =
-            at.map(|(kind, index)| ASKED.build(py, [text(Some(kind)), (index as u32).to_py(py)?]));
-        let answer = answers.entry(question.answer.map(|answer| answer.as_ptr()));
+        let at = question.at.map(|at| {
+            let (kind, index) = match at {
+                Asked::Message(index) => (intern!(py, "message"), index),
+                Asked::Unanswered(index) => (intern!(py, "unanswered"), index),
+            };
+            ASKED.build(py, [kind.clone().into_any(), (index as u32).to_py(py)?])
+        });
         let fields = [
             question.round.to_py(py)?,
             question.seat.to_py(py)?,
-            text(question.witness.map(WitnessId::as_str)),
+            made.once(py, question.witness, |witness| witness.to_py(py))?,
             question.id.to_py(py)?,
-            text(question.text.as_deref()),
-            answer.or_insert_with(|| text(question.answer)).clone(),
-            question.why.map_or(Ok(none(py)), |why| why.to_py(py))?,
+            made.once(py, question.text, |text| text.get().to_py(py))?,
+            made.once(py, question.answer, |answer| answer.to_py(py))?,
+            made.once(py, question.why, |why| why.to_py(py))?,
             at.transpose()?.unwrap_or(none(py)),
-            text(question.unresolved.map(|code| code.name())),
+            question
+                .unresolved
+                .map(|code| Cow::from(code.name()))
+                .to_py(py)?,
         ];
         Ok(questions.append(RESOLVED.build(py, fields)?)?)
+    }
+}
+
+/// The values made so far, by the address and type of what each was made from. A batch has one
+/// answer for all its questions, and any number of pointers may lead to one question.
+#[derive(Default)]
+struct Shared<'py>(foldhash::HashMap<(usize, &'static str), Value<'py>>);
+
+impl<'py> Shared<'py> {
+    fn once<T>(
+        &mut self,
+        py: Python<'py>,
+        from: Option<&T>,
+        make: impl FnOnce(&T) -> Result<Value<'py>>,
+    ) -> Result<Value<'py>> {
+        let Some(from) = from else {
+            return Ok(none(py));
+        };
+        Ok(
+            match self
+                .0
+                .entry((std::ptr::from_ref(from).addr(), std::any::type_name::<T>()))
+            {
+                Entry::Occupied(made) => made.get().clone(),
+                Entry::Vacant(room) => room.insert(make(from)?).clone(),
+            },
+        )
     }
 }

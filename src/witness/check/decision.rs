@@ -98,6 +98,15 @@ fn check_attached<'a>(
     for fault in &mut faults[first..] {
         fault.path.insert_str(0, "/content");
     }
+    let name = witness.attachment_name();
+    if attachment
+        .name
+        .known()
+        .is_some_and(|spelled| *spelled != name)
+    {
+        let message = format_args!("Agora looks for this testimony under the name {name}");
+        faults.push(Fault::new(Code::WitnessMismatch, "/name", message));
+    }
     Some(Heard::new(index, ledger))
 }
 

@@ -81,12 +81,13 @@ impl<'a> Heard<'a> {
         Some((Code::QuestionMismatch, message))
     }
 
-    fn report_unlisted(&self, faults: &mut Vec<Fault>) {
+    fn report_unlisted(&self, misdirected: &HashSet<QuestionId>, faults: &mut Vec<Fault>) {
         for (index, mention) in self.ledger.mentions.iter().enumerate() {
             let excused = || {
-                mention.id.is_none()
-                    && (self.ledger.is_opaque(mention.at)
-                        || self.strays.contains(&(mention.seat, mention.round)))
+                self.strays.contains(&(mention.seat, mention.round))
+                    || mention.id.map_or(self.ledger.is_opaque(mention.at), |id| {
+                        misdirected.contains(&id)
+                    })
             };
             if !self.listed[index] && self.standing_for(index) == index && !excused() {
                 let message = format_args!("no round points to {}", name_of(mention));
@@ -179,6 +180,9 @@ pub(super) fn check_pointers<'a>(
             .map(|attached| attached.known()?.name.known());
         names.any(|name| name.is_none())
     });
+    let mut told_of_hidden_names = false;
+    // A faulty pointer still lists the question whose id it names, whoever was asked.
+    let mut misdirected = HashSet::default();
     let mut pointers_hidden = decision.rounds.known().is_none();
     let mut first_redacted = pointers_hidden.then(|| "/rounds".to_owned());
     for (index, round) in decision.rounds.items().iter().enumerate() {
@@ -198,6 +202,8 @@ pub(super) fn check_pointers<'a>(
             };
             partly_redacted |= pointer.seat.is_none() || pointer.round.is_none();
             if let Some((code, message)) = docket.follow(&pointer, names_hidden) {
+                misdirected.extend(pointer.id);
+                told_of_hidden_names |= code == Code::TestimonyRedacted;
                 let path = format_args!("/rounds/{index}/witness_questions/{nth}");
                 faults.push(Fault::new(code, path, message));
             }
@@ -206,6 +212,10 @@ pub(super) fn check_pointers<'a>(
             first_redacted.get_or_insert_with(|| format!("/rounds/{index}"));
         }
     }
+    if names_hidden && !told_of_hidden_names {
+        let message = "a redacted attachment may be a testimony, and was not checked";
+        faults.push(Fault::new(Code::TestimonyRedacted, "/attachments", message));
+    }
     if let Some(path) = first_redacted {
         let message = "the rounds are partly redacted, so not every pointer was checked";
         faults.push(Fault::new(Code::TestimonyRedacted, path, message));
@@ -213,6 +223,6 @@ pub(super) fn check_pointers<'a>(
     if !pointers_hidden {
         docket
             .heard()
-            .for_each(|(_, heard)| heard.report_unlisted(faults));
+            .for_each(|(_, heard)| heard.report_unlisted(&misdirected, faults));
     }
 }

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any, Self
 
-from onrecord._core import witness as core
+from onrecord._core import decode_json
 from onrecord._extras import live_extra
 from onrecord.errors import ExaminationError, RecordError
 from onrecord.witness import AnthropicSource, Unheard
@@ -96,7 +96,7 @@ def _key(witness: str, source: AnthropicSource) -> str:
 def read_reply(body: bytes) -> list[dict[str, Any]] | Unheard:
     """The content blocks of a finished reply, or why it is no answer."""
     try:
-        reply = core.decode_json(body)  # Unlike json.loads, it remembers how numbers are spelled.
+        reply = decode_json(body)  # Unlike json.loads, it remembers how numbers are spelled.
     except RecordError:
         return Unheard("unparsed")
     match reply:

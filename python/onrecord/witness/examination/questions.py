@@ -4,7 +4,7 @@ import json
 from dataclasses import fields
 from os import PathLike
 
-from onrecord._files import read_text
+from onrecord._core import read_text
 from onrecord.errors import BatchError, ExaminationError, RecordError
 from onrecord.witness import (
     BatchedQuestion,
