@@ -1,3 +1,4 @@
+import asyncio
 import logging
 import traceback
 
@@ -108,6 +109,42 @@ def test_redirects_are_not_followed_and_cookies_not_kept(api, bystander):
     heard = hear(Examination([model("a", api.url), model("b", api.url)]), 2, "a", "b")
     assert heard == [Unheard("other", "HTTP 307"), "Answer 1 of b."]
     assert not any("cookie" in request.headers for request in api.requests)
+
+
+def test_plain_http_to_agora_passes_no_proxy(agora, bystander):
+    agora.befriend("scout")
+    exam = Examination([agent("scout")], agora=council(agora))
+    assert hear(exam, 2, "scout") == ["Answer 1 of scout."]
+
+
+def test_https_is_tunnelled_through_the_proxy_which_sees_no_key(monkeypatch):
+    seen = []
+
+    async def proxy(reader, writer):
+        seen.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.close()
+
+    async def sitting():
+        async with await asyncio.start_server(proxy, "127.0.0.1", 0) as server:
+            port = server.sockets[0].getsockname()[1]
+            set_env(monkeypatch, {"HTTPS_PROXY": f"http://127.0.0.1:{port}", "OWN_KEY": KEY})
+            witness = model("a", f"https://127.0.0.1:{port}", "OWN_KEY")
+            exam = Examination([witness], messages=MessagesDriver(retries=0))
+            exam.ask(2, "lawyer", "a", "Why?")
+            await exam.hear(2)
+
+    asyncio.run(sitting())
+    assert [(head.split()[0], KEY.encode() in head) for head in seen] == [(b"CONNECT", False)]
+
+
+def test_an_unusable_proxy_is_the_operators_to_mend(api, agora, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"gopher://me:hunter2@{api.address}")
+    for witness in (model("a", api.url), agent("a")):
+        exam = Examination([witness], agora=council(agora))
+        with pytest.raises(ExaminationError, match="proxy") as raised:
+            hear(exam, 2, "a")
+        assert "hunter2" not in "".join(traceback.format_exception(raised.value))
+        assert exam.queued_rounds() == [2]
 
 
 def test_secrets_reach_no_record_file_log_status_or_exception(

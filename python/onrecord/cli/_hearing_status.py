@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console, Group
+from rich.constrain import Constrain
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.table import Column, Table
@@ -33,7 +34,8 @@ def hearing_status(round: int) -> Iterator[Callable[["HearingStatus"], None]]:
     try:
         with Live(
             console=console,
-            get_renderable=lambda: board.draw(console.height - 3),
+            # Narrower than the screen, or the ^C that a terminal echoes would start a new line.
+            get_renderable=lambda: Constrain(board.draw(console.height - 3), console.width - 3),
             refresh_per_second=8,
             transient=True,
         ):

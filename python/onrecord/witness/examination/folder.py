@@ -69,8 +69,9 @@ class Folder:
         """Set the folder up if it is new, and hand its steps to `apply` in order."""
         self._unfinished.unlink(missing_ok=True)
         self._journal.mkdir(exist_ok=True)
-        _sync(self._private)
         self.write("FORMAT", f"onrecord examination {VERSION}\n")
+        _sync(self._private)
+        _sync(self.path)
         for _ in self._journal.glob("[0-9]*.step"):
             file = self._next_step()
             if not file.exists():
@@ -83,6 +84,7 @@ class Folder:
 
     def append(self, step: Step) -> None:
         self._replace(self._next_step(), f"{dump_step(step)}\n".encode())
+        _sync(self._journal)
         self._steps += 1
 
     def _next_step(self) -> Path:
@@ -101,7 +103,6 @@ class Folder:
             out.flush()
             os.fsync(out.fileno())
         self._unfinished.replace(file)
-        _sync(file.parent)
 
     def close(self) -> None:
         self._lock.release()

@@ -6,19 +6,17 @@ import anthropic
 import httpx2
 
 from onrecord.witness import Unheard
-from onrecord.witness.examination.privacy import ANTHROPIC_URL, guard_loggers, unlogged
-from onrecord.witness.examination.transport import CONNECT_SECONDS, client_options, with_retries
+from onrecord.witness.examination.privacy import ANTHROPIC_URL, unlogged
+from onrecord.witness.examination.transport import CONNECT_SECONDS, new_client, with_retries
 
 
 class MessagesClient:
     """One pool of connections, for any number of endpoints."""
 
     def __init__(self, transport: httpx2.AsyncBaseTransport | None) -> None:
-        options = client_options()
-        if transport is not None:
-            options["transport"] = transport
-        self._http = anthropic.DefaultAsyncHttpxClient(**options)
-        guard_loggers()
+        options = {} if transport is None else {"transport": transport}
+        # The SDK's kind of client turns TCP keep-alive on, which a long wait for a reply needs.
+        self._http = new_client(anthropic.DefaultAsyncHttpxClient, **options)
 
     async def close(self) -> None:
         with unlogged():

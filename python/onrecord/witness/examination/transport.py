@@ -11,8 +11,9 @@ from typing import Any
 
 import httpx2
 
+from onrecord.errors import ExaminationError
 from onrecord.witness import Unheard
-from onrecord.witness.examination.privacy import unlogged
+from onrecord.witness.examination.privacy import guard_loggers, unlogged
 
 CONNECT_SECONDS = 10.0
 LARGEST_REPLY = 16 << 20
@@ -21,8 +22,22 @@ _BUSY = (429, 503, 529)
 _FIRST_PAUSE = 0.5
 
 
-def client_options() -> dict[str, Any]:
-    """Settings for the one client that serves all of a driver's witnesses."""
+def new_client(kind: type[httpx2.AsyncClient], **options: Any) -> httpx2.AsyncClient:
+    """The one client that serves all of a driver's witnesses."""
+    try:
+        client = kind(**_safe_options(), **options)
+    except (ImportError, ValueError, httpx2.InvalidURL):
+        pass  # The error may quote the proxy's password.
+    else:
+        guard_loggers()
+        return client
+    raise ExaminationError(
+        "the proxy that the environment names cannot be used: it must be an http or https URL, "
+        "or SOCKS with the socksio package installed"
+    )
+
+
+def _safe_options() -> dict[str, Any]:
     return {
         # Loading the trust store is most of a client's cost, and each proxy would repeat it.
         "verify": httpx2.create_ssl_context(),

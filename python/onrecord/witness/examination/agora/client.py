@@ -14,11 +14,11 @@ from onrecord.witness import Timestamp, Unheard
 from onrecord.witness.examination.agora.account import AgoraAccount
 from onrecord.witness.examination.agora.crypto import signed
 from onrecord.witness.examination.agora.rows import as_time, as_uuid
-from onrecord.witness.examination.privacy import Secrets, guard_loggers, unlogged
+from onrecord.witness.examination.privacy import Secrets, unlogged
 from onrecord.witness.examination.transport import (
     CONNECT_SECONDS,
-    client_options,
     error_text,
+    new_client,
     with_retries,
 )
 
@@ -47,10 +47,8 @@ class AgoraClient:
         self._retries = retries
         self._timeout = timeout
         self._secrets = Secrets([account.url])
-        self._http = httpx2.AsyncClient(
-            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS), **client_options()
-        )
-        guard_loggers()
+        limits = httpx2.Timeout(None, connect=CONNECT_SECONDS)
+        self._http = new_client(httpx2.AsyncClient, timeout=limits)
 
     async def close(self) -> None:
         with unlogged():
