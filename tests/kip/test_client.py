@@ -77,7 +77,8 @@ def test_a_bad_reply_is_a_clear_error_without_the_token(server, caplog, behaviou
     assert words in caplog.records[-1].getMessage()
     shown = [*traceback.format_exception(raised.value), repr(raised.value), caplog.text]
     assert TOKEN[:6] not in "".join(shown)
-    assert not logging.getLogger("httpx2").filters
+    logging.getLogger("httpx2").info("another request")
+    assert caplog.messages[-1] == "another request"
 
 
 @pytest.mark.parametrize("behaviour", [Call.stall, Call.drip])

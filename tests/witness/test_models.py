@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import onrecord.witness
 from onrecord import RecordError
 from onrecord.witness import (
     AgoraAnswer,
@@ -23,6 +24,7 @@ from onrecord.witness import (
     Unanswered,
     Unheard,
     WitnessQuestion,
+    examination,
 )
 from tests.cases import (
     MARKER,
@@ -312,3 +314,8 @@ def test_an_empty_extra_is_a_dict_that_stays_empty():
     assert (json.dumps(extra), extra | {"a": 1}) == ("{}", {"a": 1})
     with pytest.raises(TypeError, match="frozen"):
         extra["a"] = 1
+
+
+def test_examination_is_imported_from_the_witness_package():
+    assert set(examination.__all__) <= set(onrecord.witness.__all__)
+    assert onrecord.witness.Examination is examination.Examination

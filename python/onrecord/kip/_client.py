@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from onrecord._core import kip as core
 from onrecord._extras import live_extra
+from onrecord._http_logs import guard_loggers, unlogged
 from onrecord.errors import KipError
 from onrecord.kip._envelopes import Envelope
 from onrecord.kip._replies import response_in
@@ -58,7 +59,7 @@ class KipClient:
 
         body = core.body(request, self._url.path).encode()
         try:
-            with self._token.kept_from_logs():
+            with unlogged():
                 async with self, asyncio.timeout(self._timeout):
                     status, reply = await self._post(body)
         except TimeoutError:
@@ -79,6 +80,7 @@ class KipClient:
             except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
                 cause = "the environment's proxy or certificate settings cannot be used"
                 raise KipError(f"{cause} ({type(error).__name__})") from None
+            guard_loggers()
         headers = {"Accept": "application/json", "Content-Type": "application/json"}
         headers |= self._token.headers()
         received = bytearray()

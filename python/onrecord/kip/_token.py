@@ -1,15 +1,9 @@
 """Keeping a bearer token out of everything that people see."""
 
-import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from onrecord.errors import KipError
-
-# These log a reply's status line and headers, where a server may repeat the token.
-_HTTP_LOGGERS = ("httpx2", "httpcore2.http11")
 
 
 class Token:
@@ -35,20 +29,3 @@ class Token:
         if isinstance(value, dict):
             return {self.hide(key): self.hide(member) for key, member in value.items()}
         return value
-
-    @contextmanager
-    def kept_from_logs(self) -> Iterator[None]:
-        """Hide the token in what the HTTP library logs during the block."""
-
-        def rewrite(record: logging.LogRecord) -> bool:
-            record.msg, record.args = self.hide(record.getMessage()), ()
-            return True
-
-        loggers = [logging.getLogger(name) for name in _HTTP_LOGGERS if self._secret]
-        for logger in loggers:
-            logger.addFilter(rewrite)
-        try:
-            yield
-        finally:
-            for logger in loggers:
-                logger.removeFilter(rewrite)

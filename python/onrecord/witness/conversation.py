@@ -18,7 +18,7 @@ class Conversation(Model):
     """A Messages API request body whose messages end with the witness's final reply.
 
     It is kept as JSON, so thinking blocks, signatures and the spelling of numbers all survive.
-    `request` is a new dict each time, ready for the SDK's `messages.create`.
+    `request` is a new dict each time, to pass to the SDK's `messages.create`.
     """
 
     __slots__ = ("_json",)

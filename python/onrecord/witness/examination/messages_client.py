@@ -5,8 +5,9 @@ from collections.abc import Callable
 import anthropic
 import httpx2
 
+from onrecord._http_logs import unlogged
 from onrecord.witness import Unheard
-from onrecord.witness.examination.privacy import ANTHROPIC_URL, unlogged
+from onrecord.witness.examination.privacy import ANTHROPIC_URL
 from onrecord.witness.examination.transport import CONNECT_SECONDS, new_client, with_retries
 
 

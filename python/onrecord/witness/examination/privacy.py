@@ -1,12 +1,10 @@
-"""Keeping endpoints and keys out of records, errors and logs."""
+"""Keeping endpoints and keys out of records and errors."""
 
 import ipaddress
-import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -16,8 +14,6 @@ ANTHROPIC_URL = "https://api.anthropic.com"
 ANTHROPIC_KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 
 _SHORTEST_KEY = 8  # Anything shorter is a placeholder, such as "none".
-_TALKATIVE_PACKAGES = ("anthropic", "httpcore2", "httpx2")
-_unlogged = ContextVar("unlogged", default=False)
 
 
 def url_problem(url: str) -> str | None:
@@ -110,24 +106,3 @@ def _is_commonplace(host: str) -> bool:
 def _any_of(patterns: set[str]) -> re.Pattern[str]:
     longest_first = sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
     return re.compile("|".join(longest_first) or "(?!)", re.IGNORECASE)
-
-
-def guard_loggers() -> None:
-    """Make the HTTP libraries' loggers, as far as they are imported, heed `unlogged`."""
-    for name in list(logging.root.manager.loggerDict):
-        if name.partition(".")[0] in _TALKATIVE_PACKAGES:
-            logging.getLogger(name).addFilter(_may_log)
-
-
-def _may_log(record: logging.LogRecord) -> bool:
-    return not _unlogged.get()
-
-
-@contextmanager
-def unlogged() -> Iterator[None]:
-    """Drop what the HTTP libraries log in this task. They name the URL at every level."""
-    token = _unlogged.set(True)
-    try:
-        yield
-    finally:
-        _unlogged.reset(token)

@@ -11,9 +11,9 @@ from typing import Any
 
 import httpx2
 
+from onrecord._http_logs import guard_loggers, unlogged
 from onrecord.errors import ExaminationError
 from onrecord.witness import Unheard
-from onrecord.witness.examination.privacy import guard_loggers, unlogged
 
 CONNECT_SECONDS = 10.0
 LARGEST_REPLY = 16 << 20

@@ -9,12 +9,13 @@ from uuid import UUID
 
 import httpx2
 
+from onrecord._http_logs import unlogged
 from onrecord.errors import ExaminationError
 from onrecord.witness import Timestamp, Unheard
 from onrecord.witness.examination.agora.account import AgoraAccount
 from onrecord.witness.examination.agora.crypto import signed
 from onrecord.witness.examination.agora.rows import as_time, as_uuid
-from onrecord.witness.examination.privacy import Secrets, unlogged
+from onrecord.witness.examination.privacy import Secrets
 from onrecord.witness.examination.transport import (
     CONNECT_SECONDS,
     error_text,
