@@ -13,9 +13,6 @@ mod witness;
 
 use pyo3::prelude::*;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 // Slots are read without a lock of their own.
 #[pymodule(gil_used = true)]
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {

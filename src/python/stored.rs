@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use multiversion::multiversion;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -23,23 +24,25 @@ pub fn stored<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
     // SAFETY: PyO3 reads a C bit field here, whose layout the tests cover on each platform that
     // has a wheel. A `str` never changes once it is shared.
     let data = unsafe { text.data() }?;
-    let has_surrogate = match data {
+    if !matches!(data, PyStringData::Ucs1(_)) && has_surrogate(data) {
+        return Err(Fault::schema(LONE_SURROGATE));
+    }
+    Ok(data)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn has_surrogate(text: PyStringData) -> bool {
+    match text {
         PyStringData::Ucs1(_) => false,
         PyStringData::Ucs2(units) => {
             // Shifted so that surrogates are the least of all, which vector instructions find.
-            let shifted = units
-                .iter()
-                .map(|unit| unit.wrapping_add(0xa800).cast_signed());
-            shifted.fold(0, i16::min) < i16::MIN + 0x800
+            let shifted = units.iter().map(|unit| unit.wrapping_sub(0xd800));
+            shifted.fold(u16::MAX, u16::min) < 0x800
         }
         PyStringData::Ucs4(units) => units
             .iter()
             .fold(false, |any, unit| any | (unit >> 11 == 0x1b)),
-    };
-    if has_surrogate {
-        return Err(Fault::schema(LONE_SURROGATE));
     }
-    Ok(data)
 }
 
 /// A new `str` from UTF-8. CPython's own decoder takes twice as long on prose with an accent.

@@ -3,6 +3,8 @@
 
 use std::borrow::Cow;
 
+use multiversion::multiversion;
+
 /// What follows an unquoted line break, least harmful first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Escapee {
@@ -17,6 +19,7 @@ fn is_unquoted_break(c: char) -> bool {
 }
 
 /// False only if `text` has no such break. Far quicker than looking for one.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn may_have_unquoted_break(text: &str) -> bool {
     let control = |byte: u8| byte.wrapping_sub(0x0b) <= 0x1e - 0x0b;
     text.bytes().next().is_some_and(control)
@@ -26,6 +29,7 @@ pub fn may_have_unquoted_break(text: &str) -> bool {
 }
 
 /// The same, for the text of a JSON string that still has its escapes.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn may_spell_unquoted_break(spelling: &str) -> bool {
     any_pair(spelling, |before, byte| {
         (before == b'\\') & (byte != b'n') & (byte != b'"') | ends_wide_break(before, byte)
@@ -39,7 +43,7 @@ fn ends_wide_break(before: u8, byte: u8) -> bool {
 }
 
 /// Whether any two neighbouring bytes pass `test`, in steps that compile to vector instructions.
-#[inline]
+#[inline(always)]
 fn any_pair(text: &str, test: impl Fn(u8, u8) -> bool) -> bool {
     const STEP: usize = 32;
     let text = text.as_bytes();
