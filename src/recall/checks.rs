@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::conversation::Conversation;
 use super::footer::split_footer;
-use super::found::Found;
+use super::found::{Found, Unread};
 use super::ids::named_ids;
 use super::seen::remove_seen;
 use super::trace::{Entry, counts};
@@ -44,13 +44,9 @@ pub(super) fn check_outputs(
     for entry in &conversation.trace.entries {
         if let Some((place, output)) = &entry.result
             && counts(&entry.name, tools)
-            && let Some(id) = output.found.unread_id()
+            && let Some(Unread { id, reason }) = output.found.unread()
         {
-            let message = format_args!(
-                "the output{} holds {} as text, not as JSON, so it cannot be cited",
-                label(entry),
-                quote(id)
-            );
+            let message = format_args!("the output{} holds {} {reason}", label(entry), quote(id));
             faults.push(Fault::new(Code::OutputNotJson, place, message));
         }
     }

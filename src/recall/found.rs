@@ -34,6 +34,19 @@ impl Citation<'_> {
     }
 }
 
+/// An id that an output holds, and that cannot be cited.
+#[derive(Clone, Copy, Debug)]
+pub struct Unread<'f> {
+    /// The id.
+    pub id: &'f str,
+    /// Why not, in words that follow "holds" and the id.
+    pub reason: &'static str,
+}
+
+const AS_TEXT: &str = "as text, not as JSON, so it cannot be cited";
+const ASTRAY: &str = "under a key, `status` or `kip` version that a KIP 2.0 response does not have, \
+                      so it cannot be cited";
+
 /// What one output holds. Its strings share one buffer, so that an element costs no allocation.
 #[derive(Debug, Default)]
 pub struct Found {
@@ -57,6 +70,8 @@ pub(super) enum What {
     Belief(Span),
     /// An id in text that is not read as JSON.
     Unread(Span),
+    /// An element, or an id behind a belief, that stands where no rule looks.
+    Stray(Span),
     /// Rows or hits that name no memory.
     Rows,
 }
@@ -103,10 +118,10 @@ impl Found {
     }
 
     /// Turns the items from `start` on into ids that stand where they cannot be cited.
-    pub(super) fn mark_unread(&mut self, start: usize) {
+    pub(super) fn mark_stray(&mut self, start: usize) {
         for item in &mut self.items[start..] {
             if let What::Element(id, _) | What::Belief(id) = item.what {
-                item.what = What::Unread(id);
+                item.what = What::Stray(id);
             }
         }
     }
@@ -160,17 +175,28 @@ impl Found {
         })
     }
 
-    /// The first id that stands in unreadable text and in none of the output's elements.
-    pub fn unread_id(&self) -> Option<&str> {
+    /// The ids of the elements that stand where no rule looks.
+    pub(super) fn stray_ids(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter_map(|item| match item.what {
+            What::Stray(id) => Some(self.text(id)),
+            _ => None,
+        })
+    }
+
+    /// The first id that could not be read, and is that of none of the output's elements.
+    pub fn unread(&self) -> Option<Unread<'_>> {
         let mut cited: Option<HashSet<&str>> = None;
-        let mut unread = self.items.iter().filter_map(|item| match item.what {
-            What::Unread(id) => Some(self.text(id)),
+        let unread = self.items.iter().filter_map(|item| match item.what {
+            What::Unread(id) => Some((self.text(id), AS_TEXT)),
+            What::Stray(id) => Some((self.text(id), ASTRAY)),
             _ => None,
         });
-        unread.find(|id| {
-            let entities = || self.citations().map(|citation| citation.entity).collect();
-            !cited.get_or_insert_with(entities).contains(id)
-        })
+        unread
+            .map(|(id, reason)| Unread { id, reason })
+            .find(|unread| {
+                let entities = || self.citations().map(|citation| citation.entity).collect();
+                !cited.get_or_insert_with(entities).contains(unread.id)
+            })
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) enum Type {
     Call,
     Result,
     CallAndResult,
+    /// A speaker, as LangChain and some logs give it. As a part it is like any unknown type.
+    Foreign,
     /// Thinking, media, and the tools that a provider runs for itself.
     Other,
 }
@@ -33,6 +35,8 @@ impl Type {
             "tool_result" | "mcp_tool_result" => Self::Result,
             "function_call_output" | "custom_tool_call_output" => Self::Result,
             "mcp_call" => Self::CallAndResult,
+            "human" | "ai" | "tool" | "user" | "assistant" | "system" => Self::Foreign,
+            "AIMessageChunk" | "ToolMessageChunk" | "constructor" => Self::Foreign,
             _ => Self::Other,
         }
     }
@@ -62,7 +66,10 @@ pub(super) struct Members<K> {
     pub progress: Progress,
     pub is_error: Option<bool>,
     pub is_json_rpc: bool,
-    pub calls_tool: bool,
+    /// Whether its `method` is `tools/call`, if it has one.
+    pub calls_tool: Option<bool>,
+    /// It has `parts`, as Gemini's messages do.
+    pub has_foreign_parts: bool,
     name: Option<K>,
     id: Option<K>,
     call_id: Option<K>,
@@ -88,7 +95,8 @@ impl<K> Default for Members<K> {
             progress: Progress::Done,
             is_error: None,
             is_json_rpc: false,
-            calls_tool: false,
+            calls_tool: None,
+            has_foreign_parts: false,
             name: None,
             id: None,
             call_id: None,
@@ -131,9 +139,8 @@ impl<K: Clone> Members<K> {
             }
             "isError" | "is_error" => self.is_error = value.flag()?,
             "jsonrpc" => self.is_json_rpc = value.optional(S::skip)?.is_some(),
-            "method" => {
-                self.calls_tool = value.with_str(|name| name == "tools/call")? == Some(true)
-            }
+            "method" => self.calls_tool = value.with_str(|name| name == "tools/call")?,
+            "parts" => self.has_foreign_parts = value.optional(S::skip)?.is_some(),
             "name" => self.name = value.optional(S::keep)?,
             "id" => self.id = value.optional(S::keep)?,
             "callId" | "call_id" | "tool_call_id" | "tool_use_id" | "toolUseId" => {
@@ -164,6 +171,11 @@ impl<K: Clone> Members<K> {
             _ => value.skip()?,
         }
         Ok(())
+    }
+
+    /// The `id` of a JSON-RPC request or response.
+    pub(super) fn rpc_id<'a, S: Source<'a, Kept = K>>(&self) -> Result<Option<Cow<'a, str>>> {
+        read_id::<S>(self.id.as_ref())
     }
 
     pub(super) fn call<'a, S: Source<'a, Kept = K>>(&self, place: Place) -> Result<Call<'a, K>> {

@@ -28,6 +28,14 @@ impl<'a, K: Clone> Transcript<'a, K> {
             Ok(())
         })?;
 
+        if message.kind == Some(Type::Foreign) {
+            return Err(foreign("has its speaker as its `type`"));
+        }
+        let is_message = matches!(message.kind, None | Some(Type::Message));
+        if is_message && message.has_foreign_parts && message.body.is_none() {
+            return Err(foreign("has `parts` and no `content`"));
+        }
+
         let has_parts = match (message.kind, message.role) {
             (None | Some(Type::Message), Some(Role::Tool)) => self.results_met > results_met,
             (None | Some(Type::Message), role) => role.is_some(),
@@ -104,7 +112,7 @@ impl<'a, K: Clone> Transcript<'a, K> {
         let has_outcome = item.body.is_some() || item.error.is_some();
         let is_mcp_result = item.structured.is_some() || item.is_error.is_some() && has_outcome;
         let to = match item.kind {
-            Some(Type::Other) => return Ok(()),
+            Some(Type::Other | Type::Foreign) => return Ok(()),
             Some(Type::Text) => {
                 let text = item
                     .text
@@ -126,11 +134,27 @@ impl<'a, K: Clone> Transcript<'a, K> {
                 }
                 Addressee::LastCall
             }
-            _ if item.is_json_rpc && item.calls_tool => return self.add_call::<S>(&item, place),
-            _ if item.is_json_rpc && has_outcome => Addressee::OpenCallIfAny,
-            _ if item.is_json_rpc => return Ok(()),
+            _ if item.is_json_rpc => {
+                let id = item.rpc_id::<S>()?;
+                let requests = &mut self.other_requests;
+                match (item.calls_tool, id) {
+                    (Some(true), id) => {
+                        id.inspect(|id| requests.note_call(id));
+                        return self.add_call::<S>(&item, place);
+                    }
+                    (Some(false), Some(id)) => {
+                        requests.add(id);
+                        return Ok(());
+                    }
+                    _ if !has_outcome => return Ok(()),
+                    (_, Some(id)) if requests.take_response::<S>(&id, item.body.as_ref())? => {
+                        return Ok(());
+                    }
+                    _ => Addressee::OpenCallIfAny,
+                }
+            }
             _ if item.role == Some(Role::Tool) || is_mcp_result => Addressee::OpenCall,
-            _ => return Err(Fault::schema("a message needs a `role` or a `type`")),
+            _ => return Err(foreign("needs a `role` or a `type`")),
         };
         self.results_met += 1;
         if item.progress != Progress::Running {
@@ -153,4 +177,12 @@ impl<'a, K: Clone> Transcript<'a, K> {
             text,
         });
     }
+}
+
+#[cold]
+fn foreign(flaw: &str) -> Box<Fault> {
+    Fault::schema(format_args!(
+        "this message {flaw}; the shapes that can be read are those of Anda, Anthropic, \
+         OpenAI Chat, OpenAI Responses and MCP"
+    ))
 }

@@ -129,10 +129,10 @@ impl<K: Clone> Output<K> {
         // A server wraps a tool's string as `{"result": "…"}`, and repeats it bare in `content`.
         let is_string = |value: &mut S| Ok(value.with_str(|_| ())?.is_some());
         let is_unread = match &structured.value {
-            _ if S::IMMUTABLE && structured.found.unread_id().is_none() => false,
+            _ if S::IMMUTABLE && structured.found.unread().is_none() => false,
             Value::Kept(kept) if S::open(kept).kind()? == Kind::Object => {
                 S::open(kept).member("result", is_string)? == Some(true)
-                    && Found::in_data(&mut S::open(kept))?.unread_id().is_some()
+                    && Found::in_data(&mut S::open(kept))?.unread().is_some()
             }
             _ => false,
         };
@@ -140,7 +140,7 @@ impl<K: Clone> Output<K> {
             return Ok(structured);
         }
         let readable =
-            |content: &Self| !content.found.is_empty() && content.found.unread_id().is_none();
+            |content: &Self| !content.found.is_empty() && content.found.unread().is_none();
         Ok(content()?.filter(readable).unwrap_or(structured))
     }
 

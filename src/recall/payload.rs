@@ -45,6 +45,7 @@ pub fn json_payload(text: &str) -> Option<&str> {
 
 /// Whether `text` starts as an object does, rather than as prose in braces: with `{}`, or with a
 /// quoted key and a colon, or with as much of that as there is before the text ends.
+/// A key without quotes must be followed by more than prose would have.
 fn opens_object(text: &str) -> bool {
     let Some(inside) = text.strip_prefix('{').map(str::trim_ascii_start) else {
         return false;
@@ -55,8 +56,25 @@ fn opens_object(text: &str) -> bool {
             let after = inside[key..].trim_ascii_start();
             after.is_empty() || after.starts_with(':')
         }),
-        _ => false,
+        // In "a lone { first: {…}" the brace is a word of the sentence.
+        _ => !text.starts_with("{ ") && starts_with_bare_member(inside),
     }
+}
+
+/// Whether `text` starts with a word and a colon, and then a container, or a scalar and a comma.
+fn starts_with_bare_member(text: &str) -> bool {
+    let after_key = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    let value = after_key.trim_ascii_start().strip_prefix(':');
+    let Some(value) = value.filter(|_| after_key.len() < text.len()) else {
+        return false;
+    };
+    let value = value.trim_ascii_start();
+    let length = match value.as_bytes() {
+        [b'{' | b'[', ..] => return true,
+        [b'"' | b'\'', ..] => quoted_length(value.as_bytes()),
+        _ => Reader::new(value).raw().ok().map(str::len),
+    };
+    length.is_some_and(|length| value[length..].trim_ascii_start().starts_with(','))
 }
 
 /// The length of the quoted string that `bytes` start with, if it is closed.

@@ -19,7 +19,7 @@ pub(super) fn remove_seen(
     // Nearly every id that an answer names is an element or behind a belief, and those are known.
     for found in conversation.trace.found(tools) {
         let cited = found.citations().map(|citation| citation.entity);
-        for id in cited.chain(found.belief_ids()) {
+        for id in cited.chain(found.belief_ids()).chain(found.stray_ids()) {
             if ids.remove(id) && ids.is_empty() {
                 return;
             }

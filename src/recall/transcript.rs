@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use super::output::{Output, Value};
+use super::requests::OtherRequests;
 use super::source::Source;
 use super::trace::Trace;
 use crate::fault::{Fault, Result};
@@ -86,6 +87,7 @@ pub struct Transcript<'a, K> {
     pub(super) replies: Vec<(usize, Reply<'a, K>)>,
     /// How many results were met, those that are malformed or not final included.
     pub(super) results_met: usize,
+    pub(super) other_requests: OtherRequests<'a>,
     /// The system prompt, where it stands beside the messages.
     pub(super) system: Option<K>,
 }
@@ -127,6 +129,7 @@ impl<'a, K: Clone> Transcript<'a, K> {
             calls: Vec::new(),
             replies: Vec::new(),
             results_met: 0,
+            other_requests: OtherRequests::default(),
             system: None,
         }
     }

@@ -28,7 +28,7 @@ pub struct Totals {
     pub claimed_found: u64,
     /// Those whose footer has an `uncertainty`.
     pub reported_uncertainty: u64,
-    /// Outputs that hold ids as text, and so may hide citations.
+    /// Outputs that hold ids which cannot be cited.
     pub unread_outputs: u64,
     /// Records that could not be read.
     pub invalid: u64,
@@ -71,6 +71,7 @@ pub struct Sample {
     pub findings: Vec<Finding>,
     /// Each id once for each conversation and way in which it came.
     sightings: Vec<Sighting>,
+    called_tools: HashSet<String>,
     pool: String,
 }
 
@@ -114,6 +115,15 @@ impl Sample {
         }
     }
 
+    fn add_called_tools(&mut self, conversation: &Conversation, tools: &[String]) {
+        let entries = &conversation.trace.entries;
+        for tool in tools {
+            if !self.called_tools.contains(tool) && entries.iter().any(|call| call.name == *tool) {
+                self.called_tools.insert(tool.clone());
+            }
+        }
+    }
+
     fn add_self_report(&mut self, conversation: &Conversation) {
         let footer = conversation
             .final_text()
@@ -140,6 +150,7 @@ impl Job for CountUsage {
                 sample.totals.conversations += 1;
                 sample.totals.unread_outputs += faults.len() as u64;
                 sample.add_memories(conversation.trace.found(tools));
+                sample.add_called_tools(&conversation, tools.unwrap_or_default());
                 sample.add_self_report(&conversation);
             }
             Ok(_) => sample.totals.skipped += 1,
@@ -155,9 +166,8 @@ impl Job for CountUsage {
     }
 
     fn weight(sample: &Sample) -> usize {
-        const BYTES_PER_FINDING: usize = 320;
         let sightings = sample.sightings.len() * size_of::<Sighting>();
-        sample.pool.len() + sightings + sample.findings.len() * BYTES_PER_FINDING
+        sample.pool.len() + sightings + sample.findings.len() * Finding::WEIGHT
     }
 }
 
@@ -179,6 +189,8 @@ pub struct MemoryUse {
 pub struct Usage {
     /// The figures of all conversations.
     pub totals: Totals,
+    /// Of the tools that were named, those that some conversation called.
+    pub called_tools: HashSet<String>,
     memories: HashMap<Box<str>, MemoryUse>,
 }
 
@@ -186,6 +198,8 @@ impl Usage {
     /// Adds the next block's sample.
     pub fn add(&mut self, sample: &Sample) {
         self.totals.add(&sample.totals);
+        self.called_tools
+            .extend(sample.called_tools.iter().cloned());
         let text = |span: &Range<usize>| &sample.pool[span.clone()];
         for sighting in &sample.sightings {
             let entity = text(&sighting.entity);

@@ -12,7 +12,8 @@ use crate::fault::Result;
 use crate::json::Kind;
 
 /// The keys that tell an element from a mere reference to one.
-const ELEMENT_KEYS: [&str; 4] = ["_system", "schema_ref", "predicate_ref", "asserted_by"];
+pub(super) const ELEMENT_KEYS: [&str; 4] =
+    ["_system", "schema_ref", "predicate_ref", "asserted_by"];
 
 /// The `status` of an envelope or of one of its entries.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -55,6 +56,8 @@ struct Summary {
     is_wrapper: bool,
     /// It has a key that only an MCP result has.
     has_mcp_key: bool,
+    /// It is a KIP 2.0 envelope.
+    is_envelope: bool,
 }
 
 /// The items that came from one member of an object, if it has that member.
@@ -83,7 +86,18 @@ impl Found {
             source.with_str(|text| self.note_unread(text))?;
             return Ok(false);
         }
-        Ok(self.value(source, Role::Outermost)?.has_mcp_key)
+        let start = self.items.len();
+        let (summary, kept) = source.keeping(|source| self.value(source, Role::Outermost))?;
+        let names_nothing = |item: &Item| matches!(item.what, What::Rows);
+        if !summary.is_envelope && self.items[start..].iter().all(names_nothing) {
+            self.note_strays::<S>(&kept);
+        }
+        Ok(summary.has_mcp_key)
+    }
+
+    /// Walks a value by the rules alone.
+    pub(super) fn follow_rules<'a>(&mut self, source: &mut impl Source<'a>) -> Result<()> {
+        self.value(source, Role::Other).map(drop)
     }
 
     /// Notes the ids in text that is not read as JSON.
@@ -95,7 +109,7 @@ impl Found {
     }
 
     /// A string inside the data is never decoded, but one that spells out elements is reported.
-    fn inner_string<'a>(&mut self, source: &mut impl Source<'a>) -> Result<()> {
+    pub(super) fn inner_string<'a>(&mut self, source: &mut impl Source<'a>) -> Result<()> {
         let spells_elements = |text: &str| {
             let mut keys = ELEMENT_KEYS.iter().chain(&["proposition_id"]);
             text.contains('{') && keys.any(|key| text.contains(key))
@@ -144,6 +158,7 @@ impl Found {
             is_wrapper: self.settle(&object, role, start),
             id: object.id,
             has_mcp_key: object.has_mcp_key,
+            is_envelope: object.is_version_2 == Some(true),
         })
     }
 
@@ -197,7 +212,7 @@ impl Found {
             "structuredContent" | "structured_content" if role == Role::Outermost => {
                 object.has_mcp_key = true;
                 self.value(value, Role::Other)?;
-                self.mark_unread(start);
+                self.mark_stray(start);
             }
             "isError" | "is_error" => {
                 object.has_mcp_key = true;
@@ -270,7 +285,7 @@ impl Found {
     }
 
     /// Notes the ids under the member `key` of a BELIEF row.
-    fn belief<'a, S: Source<'a>>(&mut self, source: &mut S, key: &str) -> Result<()> {
+    pub(super) fn belief<'a, S: Source<'a>>(&mut self, source: &mut S, key: &str) -> Result<()> {
         match (key, source.kind()?) {
             ("assertion_ids" | "candidate_projections", Kind::Array) => {
                 source.array(|item| self.belief(item, key))

@@ -1,4 +1,5 @@
 import json
+import warnings
 from collections import OrderedDict
 from dataclasses import astuple
 from datetime import date
@@ -15,8 +16,13 @@ from onrecord.recall import MemoryCitation, UnreadOutputWarning, citations_from_
 from tests.recall.builders import assertion, belief, concept, entry, envelope, forms, reply
 
 
+def quiet_citations(value):
+    with warnings.catch_warnings(action="ignore", category=UnreadOutputWarning):
+        return citations_from_json(value)
+
+
 def entities(value):
-    first, *others = [citations_from_json(form) for form in forms(value)]
+    first, *others = [quiet_citations(form) for form in forms(value)]
     assert others == [first] * len(others)
     return [citation.entity for citation in first]
 
@@ -89,7 +95,8 @@ def test_of_a_repeated_key_the_last_counts():
     first, second = json.dumps([entry([concept(1)])]), json.dumps([entry([concept(2)])])
     text = f'{{"kip":"2.0","results":{first},"status":"succeeded","results":{second}}}'
     assert [citation.entity for citation in citations_from_json(text)] == ["C-2"]
-    assert citations_from_json(f'{{"results":{first},"results":{second}}}') == []
+    with pytest.warns(UnreadOutputWarning):
+        assert citations_from_json(f'{{"results":{first},"results":{second}}}') == []
 
 
 def test_text_as_users_save_it():
@@ -172,4 +179,4 @@ def holders(inner):
 def test_citations_are_those_of_the_reference(value):
     expected = [astuple(citation) for citation in reference.citations(value)]
     for form in forms(value):
-        assert [astuple(citation) for citation in citations_from_json(form)] == expected
+        assert [astuple(citation) for citation in quiet_citations(form)] == expected

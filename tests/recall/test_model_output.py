@@ -72,6 +72,8 @@ def test_footer_is_that_of_the_reference(text):
         'Not {"a": NaN, "b": {"a": 0}, "c": "}"} but {"a": 1}',
         "Not {'b': {}} but {\"a\": 1}",
         '{{"a": 1}}',
+        'Not {b: {"a": 0}} but {"a": 1}',
+        'A {size: 5"} and an open {note: see below, {"a": 1}',
     ],
 )
 def test_payload(text):
@@ -80,6 +82,15 @@ def test_payload(text):
 
 @pytest.mark.parametrize("text", ["", "[1]", "{a}", '<think>{"a": 0}', '{"a": 1,, "b": {}}'])
 def test_no_payload(text):
+    with pytest.raises(ValueError, match="no whole JSON object"):
+        parse_json_payload(text)
+
+
+@pytest.mark.parametrize(
+    "start", ["{a: ", "{\n  a : [", "{a: 1, b: ", "{a: 'x', b: ", "{é_1: null, b:"]
+)
+def test_an_object_with_bare_keys_that_is_cut_off_yields_nothing(start):
+    text = start + '{"b": 1}'
     with pytest.raises(ValueError, match="no whole JSON object"):
         parse_json_payload(text)
 
@@ -107,7 +118,22 @@ def test_an_object_that_is_cut_off_yields_nothing(value):
 
 
 @pytest.mark.parametrize(
-    "piece", ["{", '{"a":', '{"a":x}', '{"a', "{'", "{ ", "<think>", "</think>", "<m>", " <m>x</m>"]
+    "piece",
+    [
+        "{",
+        '{"a":',
+        '{"a":x}',
+        '{"a',
+        "{'",
+        "{ ",
+        "{a:",
+        "{a:'",
+        "{a:x",
+        "<think>",
+        "</think>",
+        "<m>",
+        " <m>x</m>",
+    ],
 )
 def test_a_megabyte_of_false_starts(piece):
     text = tagged(piece) * (1_000_000 // len(tagged(piece))) + "."
@@ -119,3 +145,8 @@ def test_a_megabyte_of_false_starts(piece):
 @given(st.text(), st.integers(0, 12))
 def test_truncation_counts_code_points(text, limit):
     assert truncate_chars(text, limit) == text[:limit] + "…(truncated)" * (len(text) > limit)
+
+
+def test_a_negative_limit_is_a_value_error():
+    with pytest.raises(ValueError, match="must not be negative"):
+        truncate_chars("a", -1)

@@ -249,3 +249,51 @@ def test_wrong_json_is_an_error_with_its_path(model, saved, path):
     with pytest.raises(RecordError) as caught:
         model.from_json(saved)
     assert caught.value.path == path
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"type": "tool", "tool_call_id": "1", "content": "[]"},
+        {"type": "ai", "content": "", "tool_calls": []},
+        {"type": "human", "content": "Where?"},
+        {"role": "user", "parts": [{"text": "Where?"}]},
+        {"type": "assistant", "message": assistant(call())},
+    ],
+)
+def test_a_foreign_shape_is_refused(message):
+    for form in ([message], json.dumps([message])):
+        with pytest.raises(RecordError, match="Anda, Anthropic, OpenAI Chat") as caught:
+            RecallTrace.from_messages(form)
+        assert (caught.value.code, caught.value.path) == ("schema", "/0")
+
+
+def test_a_part_may_look_like_a_foreign_message():
+    assert trace_of([assistant({"type": "tool"}), {"type": "new", "parts": []}]) == RecallTrace()
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"result": {"roots": []}},
+        {"result": {}},
+        {"result": {"role": "assistant", "content": [text("Sampled.")]}},
+        {"result": {"action": "accept", "content": {"sure": True}}},
+        {"error": {"code": -32601, "message": "Method not found"}},
+    ],
+)
+def test_a_request_of_the_server_may_have_the_id_of_an_open_call(response):
+    ask, other, answer, result = (
+        {"jsonrpc": "2.0", "id": 1} | members
+        for members in (
+            {"method": "tools/call", "params": {"name": "kip", "arguments": {}}},
+            {"method": "roots/list"},
+            response,
+            {"result": {"content": [text([7])]}},
+        )
+    )
+    assert pairs([ask, other, answer, result]) == [({}, [7])]
+    assert pairs([ask, other, result, answer]) == [({}, [7])]
+    assert pairs([other, answer, ask, result]) == [({}, [7])]
+    failure = {"jsonrpc": "2.0", "id": 1, "error": {"code": -32602}}
+    assert trace_of([other, ask, failure]).tools[0].is_error is True

@@ -172,3 +172,10 @@ def test_no_formula_where_cells_are_split_at_semicolons(save):
     lines = run(path, "--format", "csv").stdout.splitlines()[1:]
     rows = [next(csv.reader([line], delimiter=";")) for line in lines]
     assert [row[1][:2] for row in rows] == ["'=", "' ", "'\"", " b"]
+
+
+def test_a_tool_that_no_call_has_is_named(save):
+    path = save(RECORDS)
+    assert usage(path, tools=iter(["typo", corpus.TOOL])).uncalled_tools == ("typo",)
+    result = run(path, "--tool", "typo", "--tool", corpus.TOOL)
+    assert (result.exit_code, result.stderr) == (0, "warning: --tool typo: no call has that name\n")

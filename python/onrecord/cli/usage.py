@@ -77,6 +77,8 @@ def usage(
         click.echo(inert(str(finding)), err=True)
     if unshown := found.invalid + found.unread_outputs - len(found.findings):
         click.echo(f"... and {unshown:,} more; onrecord validate lists them", err=True)
+    for name in found.uncalled_tools:
+        click.echo(inert(f"warning: --tool {name}: no call has that name"), err=True)
     for problem in found.problems:
         complain(problem)
     if found.problems:

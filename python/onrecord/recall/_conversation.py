@@ -47,5 +47,5 @@ def read_conversation(text: str | bytes, *, tools: Tools = None) -> RecallConver
         trace=RecallTrace(calls),
         citations=tuple(citations),
         assertions={entity: AssertionState(*state) for entity, *state in standings},
-        unread=tuple(calls[index] for index, _ in unread),
+        unread=tuple(calls[index] for index, *_ in unread),
     )

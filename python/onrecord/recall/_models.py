@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from onrecord._core import recall as _core
+from onrecord._core import decode_json, encode_json
 from onrecord.errors import RecordError
 
 _TEXT = (str, NoneType), "a string"
@@ -29,11 +29,11 @@ class _Flat:
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Reads what `to_json` wrote, or raises `RecordError`."""
-        return cls(**cls._checked(_core.load(text), ""))
+        return cls(**cls._checked(decode_json(text), ""))
 
     def to_json(self, *, pretty: bool = False) -> str:
         """This object as JSON text."""
-        return _core.dump(self.to_dict(), pretty)
+        return encode_json(self.to_dict(), pretty)
 
     def to_dict(self) -> dict[str, Any]:
         """The members of this object's JSON."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from onrecord._core import decode_json, encode_json
 from onrecord._core import recall as _core
 from onrecord.errors import RecordError
 from onrecord.recall._models import MemoryCitation, ToolTrace, expect_object
@@ -15,7 +16,7 @@ _READ_AS_IS = (list, str, bytes, bytearray, memoryview, Mapping)
 
 
 class UnreadOutputWarning(UserWarning):
-    """An output holds element ids as text and not as JSON, so citations may be missing."""
+    """An output holds elements as text, or outside a KIP response, so citations may be missing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class RecallTrace:
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Reads what `to_json` wrote, or raises `RecordError`."""
-        members = expect_object(_core.load(text), "")
+        members = expect_object(decode_json(text), "")
         if "messages" in members:
             raise RecordError("this is a conversation: read it with `from_messages`")
         if members and "tools" not in members:
@@ -57,7 +58,7 @@ class RecallTrace:
     def to_json(self, *, pretty: bool = False) -> str:
         """This trace as JSON text."""
         tools = [tool.to_dict() for tool in self.tools]
-        return _core.dump({"tools": tools} if tools else {}, pretty)
+        return encode_json({"tools": tools} if tools else {}, pretty)
 
     def entity_ids(self, *, tools: Tools = None) -> list[str]:
         """The distinct ids of the memories that were returned, sorted as strings."""
@@ -67,14 +68,16 @@ class RecallTrace:
         return ids
 
     def unread_outputs(self, *, tools: Tools = None) -> list[ToolTrace]:
-        """The calls whose output holds element ids as text, where they cannot be cited."""
+        """The calls whose output holds elements that cannot be cited."""
         _, unread = _core.trace_entity_ids(self.tools, tool_names(tools))
-        return [self.tools[index] for index, _ in unread]
+        return [self.tools[index] for index, *_ in unread]
 
-    def _warn(self, unread: list[tuple[int, str]]) -> None:
-        for index, entity in unread:
+    def _warn(self, unread: list[tuple[int, str, str]]) -> None:
+        for index, entity, reason in unread:
             tool = self.tools[index]
-            _warn(f"the output of {tool.name[:60]!r} (tools[{index}])", entity, stacklevel=4)
+            _warn(
+                f"the output of {tool.name[:60]!r} (tools[{index}])", entity, reason, stacklevel=4
+            )
 
 
 def extract_memory_citations(trace: RecallTrace, *, tools: Tools = None) -> list[MemoryCitation]:
@@ -92,12 +95,12 @@ def extract_memory_citations(trace: RecallTrace, *, tools: Tools = None) -> list
 def citations_from_json(value: object) -> list[MemoryCitation]:
     """One citation for each memory in a KIP response or a part of one, as JSON text or as values.
 
-    Text that is not JSON raises `RecordError`. Elements in a string within the value give an
-    `UnreadOutputWarning`.
+    Text that is not JSON raises `RecordError`. Elements in a string, or where no KIP response
+    has them, give an `UnreadOutputWarning`.
     """
-    citations, entity = _core.value_citations(value)
-    if entity:
-        _warn("the value", entity, stacklevel=3)
+    citations, unread = _core.value_citations(value)
+    for _, entity, reason in unread:
+        _warn("the value", entity, reason, stacklevel=3)
     return citations
 
 
@@ -107,6 +110,6 @@ def tool_names(tools: Tools) -> list[str] | None:
     return [tools] if isinstance(tools, str) else list(tools)
 
 
-def _warn(subject: str, entity: str, stacklevel: int) -> None:
-    message = f"{subject} holds {entity[:60]} as text, not as JSON, so it cannot be cited"
+def _warn(subject: str, entity: str, reason: str, stacklevel: int) -> None:
+    message = f"{subject} holds {entity[:60]} {reason}"
     warnings.warn(message, UnreadOutputWarning, stacklevel=stacklevel)

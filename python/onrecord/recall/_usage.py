@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import dataclass, field
-from itertools import starmap
 from typing import Any
 
 from onrecord._archive import OnProgress, StrPath, follow
@@ -35,6 +34,7 @@ class Usage:
     `reported_found` and `reported_uncertainty` count the footers that have those fields.
     `findings` says which records were `invalid` and which are the `unread_outputs`; the counts are
     exact even when it is capped. `skipped` counts records that are not conversations.
+    `uncalled_tools` are the names given as `tools` that no call had.
     """
 
     conversations: int
@@ -49,6 +49,7 @@ class Usage:
     memories: tuple[MemoryUse, ...] = field(repr=False)
     findings: tuple[Finding, ...] = field(repr=False)
     problems: tuple[str, ...]
+    uncalled_tools: tuple[str, ...] = ()
 
     @property
     def citation_rate(self) -> float | None:
@@ -77,14 +78,17 @@ def usage(
         raise ValueError("max_findings must not be negative")
     files = list_files(paths)
     counter = UsageCounter()
-    kept: list[tuple[Any, ...]] = []
+    kept: list[Finding] = []
     keep = sys.maxsize if max_findings is None else max_findings
-    scan = counter.scan(files, jobs, tool_names(tools), keep)
+    names = tool_names(tools)
+    scan = counter.scan(files, jobs, names, keep)
     problems = follow(scan, files, kept.extend, progress)
     counted: dict[str, Any] = counter.take()
+    called = counted.pop("called_tools")
+    counted["uncalled_tools"] = tuple(name for name in names or () if name not in called)
     if not (counted["conversations"] or counted["invalid"] or problems):
         problems = ("no conversations were found",)
-    found = Usage(**counted, findings=tuple(starmap(Finding, kept)), problems=problems)
+    found = Usage(**counted, findings=tuple(kept), problems=problems)
     if problems:
         raise ArchiveError(*problems, report=found)
     return found

@@ -5,13 +5,13 @@ mod source;
 mod trace;
 mod usage;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::input::json_text;
-use super::value::{as_str, decode, encode};
+use super::value::{as_str, decode};
 use crate::fault::{Code, Fault};
-use crate::json::{self, Layout, Reader};
+use crate::json::Reader;
 use crate::recall::{self, EntityKind};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -31,9 +31,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(local_symbol_name, module)?)?;
     module.add_function(wrap_pyfunction!(split_recall_meta, module)?)?;
     module.add_function(wrap_pyfunction!(parse_json_payload, module)?)?;
-    module.add_function(wrap_pyfunction!(truncate_chars, module)?)?;
-    module.add_function(wrap_pyfunction!(load, module)?)?;
-    module.add_function(wrap_pyfunction!(dump, module)?)
+    module.add_function(wrap_pyfunction!(truncate_chars, module)?)
 }
 
 fn entity_kind(text: &Bound<PyString>) -> Option<EntityKind> {
@@ -103,27 +101,11 @@ fn parse_json_payload<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, P
 
 /// Cuts `text` after `limit` code points, and appends `…(truncated)` if that removed anything.
 #[pyfunction]
-fn truncate_chars<'py>(text: Bound<'py, PyString>, limit: usize) -> PyResult<Bound<'py, PyString>> {
+fn truncate_chars<'py>(text: Bound<'py, PyString>, limit: isize) -> PyResult<Bound<'py, PyString>> {
+    let limit =
+        usize::try_from(limit).map_err(|_| PyValueError::new_err("limit must not be negative"))?;
     Ok(match recall::truncate_chars(as_str(&text)?, limit) {
         std::borrow::Cow::Owned(cut) => PyString::new(text.py(), &cut),
         std::borrow::Cow::Borrowed(_) => text,
     })
-}
-
-#[pyfunction]
-fn load<'py>(json: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    Ok(json::read(json_text(json)??, |reader| {
-        decode(json.py(), reader)
-    })?)
-}
-
-#[pyfunction]
-fn dump(value: &Bound<PyAny>, pretty: bool) -> PyResult<String> {
-    let layout = if pretty {
-        Layout::Pretty
-    } else {
-        Layout::Compact
-    };
-    let (json, written) = json::write(layout, |out| encode(value, out));
-    Ok(written.map(|()| json)?)
 }

@@ -12,8 +12,8 @@ use crate::json::{self, Reader};
 use crate::python::input::json_text;
 use crate::python::value::decode;
 use crate::recall::{
-    Conversation, Entry, Found, Output, Source, Trace, Transcript, Value, counts, first_citations,
-    split_footer,
+    Conversation, Entry, Found, Output, Source, Trace, Transcript, Unread, Value, counts,
+    first_citations, split_footer,
 };
 
 /// An output that came as text. Most callers want only its citations, which are known already,
@@ -205,21 +205,31 @@ fn holdings<'py>(
     Ok(holdings)
 }
 
-fn citations<'f, 'py>(
-    py: Python<'py>,
-    found: impl Iterator<Item = &'f Found> + Clone,
-) -> PyResult<Bound<'py, PyList>> {
-    let citations = first_citations(found).map(|citation| model::citation(py, &citation));
+fn citations<'py>(py: Python<'py>, found: &[&Found]) -> PyResult<Bound<'py, PyList>> {
+    let citations =
+        first_citations(found.iter().copied()).map(|citation| model::citation(py, &citation));
     PyList::new(py, citations.collect::<PyResult<Vec<_>>>()?)
 }
 
-/// The index of each output that could not be read, and an id that it holds.
-type Unread = Vec<(usize, String)>;
+/// The index of each output that could not be read, an id that it holds, and the reason.
+type UnreadOutputs = Vec<(usize, String, &'static str)>;
 
-fn unread(holdings: &[(usize, Holding)]) -> Unread {
-    let unread =
-        |(index, holding): &(usize, Holding)| Some((*index, holding.found().unread_id()?.into()));
-    holdings.iter().filter_map(unread).collect()
+/// The list that `list` makes of the outputs that count, and those that could not be read.
+fn survey<'py>(
+    tools: Vec<Bound<'py, PyAny>>,
+    counted: Option<Vec<String>>,
+    list: impl FnOnce(&[&Found]) -> PyResult<Bound<'py, PyList>>,
+) -> PyResult<(Bound<'py, PyList>, UnreadOutputs)> {
+    let holdings = holdings(tools, counted.as_deref())?;
+    let found: Vec<_> = holdings
+        .iter()
+        .map(|(_, holding)| holding.found())
+        .collect();
+    let unread = holdings.iter().filter_map(|(index, holding)| {
+        let Unread { id, reason } = holding.found().unread()?;
+        Some((*index, id.into(), reason))
+    });
+    Ok((list(&found)?, unread.collect()))
 }
 
 #[pyfunction]
@@ -227,10 +237,8 @@ pub fn trace_citations<'py>(
     py: Python<'py>,
     tools: Vec<Bound<'py, PyAny>>,
     counted: Option<Vec<String>>,
-) -> PyResult<(Bound<'py, PyList>, Unread)> {
-    let holdings = holdings(tools, counted.as_deref())?;
-    let found = holdings.iter().map(|(_, holding)| holding.found());
-    Ok((citations(py, found)?, unread(&holdings)))
+) -> PyResult<(Bound<'py, PyList>, UnreadOutputs)> {
+    survey(tools, counted, |found| citations(py, found))
 }
 
 #[pyfunction]
@@ -238,24 +246,27 @@ pub fn trace_entity_ids<'py>(
     py: Python<'py>,
     tools: Vec<Bound<'py, PyAny>>,
     counted: Option<Vec<String>>,
-) -> PyResult<(Bound<'py, PyList>, Unread)> {
-    let holdings = holdings(tools, counted.as_deref())?;
-    let found = holdings.iter().map(|(_, holding)| holding.found());
-    let mut ids: Vec<_> = first_citations(found)
-        .map(|citation| citation.entity)
-        .collect();
-    ids.sort_unstable();
-    Ok((PyList::new(py, ids)?, unread(&holdings)))
+) -> PyResult<(Bound<'py, PyList>, UnreadOutputs)> {
+    survey(tools, counted, |found| {
+        let citations = first_citations(found.iter().copied());
+        let mut ids: Vec<_> = citations.map(|citation| citation.entity).collect();
+        ids.sort_unstable();
+        PyList::new(py, ids)
+    })
 }
 
 #[pyfunction]
 pub fn value_citations<'py>(
     value: &Bound<'py, PyAny>,
-) -> PyResult<(Bound<'py, PyList>, Option<String>)> {
+) -> PyResult<(Bound<'py, PyList>, UnreadOutputs)> {
     let found = match is_json_text(value) {
         true => json::read(json_text(value)??, Found::in_data)?,
         false => Found::in_data(&mut PySource::open(value))?,
     };
-    let unread = found.unread_id().map(Into::into);
-    Ok((citations(value.py(), std::iter::once(&found))?, unread))
+    let unread = Vec::from_iter(
+        found
+            .unread()
+            .map(|Unread { id, reason }| (0, id.into(), reason)),
+    );
+    Ok((citations(value.py(), &[&found])?, unread))
 }

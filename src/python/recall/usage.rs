@@ -9,6 +9,7 @@ use pyo3::types::{PyDict, PyList, PyTuple};
 
 use crate::archive::Piece;
 use crate::archive::validate::Finding;
+use crate::python::archive::finding;
 use crate::python::class::Class;
 use crate::python::scan::Scan;
 use crate::recall::usage::{CountUsage, MemoryUse, Sample, Usage};
@@ -31,7 +32,7 @@ impl UsageCounter {
         Self::default()
     }
 
-    /// Starts counting `files`. The scan gives the fields of the first `keep` findings.
+    /// Starts counting `files`. The scan gives the first `keep` findings.
     fn scan(
         &self,
         files: Vec<PathBuf>,
@@ -48,16 +49,7 @@ impl UsageCounter {
             let kept = PyList::empty(py);
             for Piece { file, output, .. } in &pieces {
                 for Finding { place, fault } in output.findings.iter().take(keep - kept.len()) {
-                    let (code, severity) = (fault.code.name(), fault.code.severity().name());
-                    kept.append((
-                        file.as_os_str(),
-                        place.line,
-                        &fault.path,
-                        code,
-                        severity,
-                        &fault.message,
-                        place.telling_column(),
-                    ))?;
+                    kept.append(finding(py, Some(file), *place, fault)?)?;
                 }
             }
             keep -= kept.len();
@@ -79,6 +71,7 @@ impl UsageCounter {
         fields.set_item("unread_outputs", totals.unread_outputs)?;
         fields.set_item("invalid", totals.invalid)?;
         fields.set_item("skipped", totals.skipped)?;
+        fields.set_item("called_tools", Vec::from_iter(&usage.called_tools))?;
         let ranking = py.detach(|| usage.ranking()).into_iter();
         let memories = ranking.map(|(entity, used)| memory_use(py, entity, used));
         fields.set_item(
