@@ -11,6 +11,9 @@ use crate::place::Place;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// A longer line is cut value by value, for it may be a whole archive without an LF.
+const LONGEST_LINE: usize = 4 << 20;
+
 /// The next `length` bytes, and what they are.
 pub(super) struct Step {
     pub length: usize,
@@ -321,12 +324,15 @@ impl View<'_> {
     /// The length of the first line, if no value can run past its end: it closes a bracket, and
     /// the next line opens one. That tells JSON Lines without parsing them. None asks for more.
     fn closed_line(self) -> Option<Option<usize>> {
-        let last = self.is_all().then_some(self.bytes.len());
-        let end = memchr(b'\n', self.bytes).or(last)?;
+        let start = &self.bytes[..self.bytes.len().min(LONGEST_LINE)];
+        let end = match memchr(b'\n', start) {
+            None if start.len() == LONGEST_LINE => return Some(None),
+            found => found.or(self.whole.then_some(start.len()))?,
+        };
         let line = self.bytes[..end].trim_ascii_end();
         let closed = matches!(line, [b'{', .., b'}'] | [b'[', .., b']'])
             && matches!(self.from(end).next_byte()?, Some(b'{' | b'[') | None);
-        Some((closed && line.len() <= MAX_RECORD_BYTES).then_some(line.len()))
+        Some(closed.then_some(line.len()))
     }
 
     /// Measures a value outside an array. Rubbish after it on its line counts as part of it.

@@ -98,6 +98,7 @@ def test_a_decompression_bomb_is_refused(tmp_path, filler):
     ("start", "item", "end", "thousands", "invalid"),
     [
         ("", json.dumps({**BAD, "pad": "x" * 2000}) + "\n", "{}", 100, True),
+        ("", json.dumps({**BAD, "pad": "x" * 2000}), "{}", 100, True),
         ("[", json.dumps({**BAD, "pad": "x" * 2000}) + ",", "{}]", 100, True),
         (
             "[",
@@ -108,7 +109,7 @@ def test_a_decompression_bomb_is_refused(tmp_path, filler):
         ),
         ('{"data":[', "{},", "{}]}", 1000, True),
     ],
-    ids=["lines", "array", "array of conversations", "list in a wrapper"],
+    ids=["lines", "one line", "array", "array of conversations", "list in a wrapper"],
 )
 def test_memory_follows_neither_size_nor_findings(tmp_path, start, item, end, thousands, invalid):
     archive = repeated(start.encode(), item.encode() * 1000, thousands, end.encode())
