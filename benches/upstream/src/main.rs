@@ -64,7 +64,7 @@ fn parse_ours(path: &str) -> Result<Value> {
     let text = fs::read_to_string(path)?;
     let (seconds, questions) = time(|| {
         let mut questions = Vec::new();
-        let outline = batch::parse(black_box(&text), |asked| {
+        let outline = batch::parse(black_box(text.as_str()), |asked| {
             questions.push((asked.id, asked.seat, asked.text().into_owned()));
         });
         outline.map(|_| questions)
