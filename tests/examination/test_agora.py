@@ -198,6 +198,28 @@ def test_an_old_server_without_send_times_kinds_or_an_index(offset):
     assert texts(exam.other_messages()) == ["Before it all."]
 
 
+@pytest.mark.parametrize("absent", [("kind",), ("recipient_id",), ("kind", "recipient_id")])
+def test_a_message_is_direct_unless_the_server_says_otherwise(agora, absent):
+    def answers():
+        del agora.dm("scout", "A broadcast.", recipient_id=None)["kind"]
+        row = agora.dm("scout", "Here.")
+        for key in absent:
+            del row[key]
+
+    agora.befriend("scout", answers)
+    exam = examination(agora)
+    assert hear(exam, 2, "scout") == ["Here."]
+    assert texts(exam.other_messages()) == ["A broadcast."]
+
+
+@pytest.mark.parametrize("status", [400, 404, 422])
+def test_a_server_that_refuses_the_index_is_read_without_it(agora, status):
+    agora.befriend("scout")
+    agora.script("get_inbox", Reply(b"No such view", status))
+    assert hear(examination(agora), 2, "scout") == ["Answer 1 of scout."]
+    assert sum("view" in body for body in agora.requests_for("get_inbox")) == 1
+
+
 @pytest.mark.parametrize("count", [3, 45, 200])
 @pytest.mark.parametrize("lost_read", range(4))
 def test_nothing_is_lost_with_the_reply_to_any_read(agora, count, lost_read):

@@ -15,7 +15,7 @@ _INDEX_PAGE = 150
 _MOST_PAGES = 50  # Under a flood, what is left stays unread until the next drain.
 _SHORTEST_PAUSE = 0.25
 _RETRY_SECONDS = 30  # The read after a deadline decides the record, so it too is retried.
-_REFUSED_FIELD = (400, 422)
+_REFUSED_FIELD = (400, 404, 422)
 
 
 class InboxReader:

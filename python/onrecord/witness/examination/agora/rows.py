@@ -31,8 +31,9 @@ def read_row(row: object, account: AgoraAccount, received_at: Timestamp) -> Inbo
         text = fields["body"]
     else:
         problem = "it has no readable text"
-    # Servers that give no kind mark a broadcast by its lack of a recipient.
-    kind = fields.get("kind") or ("dm" if fields.get("recipient_id") else "broadcast")
+    # Servers that give no kind mark a broadcast by a null recipient.
+    to_nobody = "recipient_id" in fields and fields["recipient_id"] is None
+    kind = fields.get("kind") or ("broadcast" if to_nobody else "dm")
     return InboxMessage(
         id=id or uuid5(NAMESPACE_OID, json.dumps(fields)),
         sender=sender,
