@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from onrecord.cli import complain
 from onrecord.cli._terminal import inert
 from onrecord.errors import ExaminationError, RecordError
 
@@ -74,7 +75,7 @@ async def _hear_all(exam: "Examination") -> None:
     try:
         await exam.read_inbox()
     except ExaminationError as error:
-        click.echo(f"onrecord: late messages were not collected: {inert(str(error))}", err=True)
+        complain(f"late messages were not collected: {error}")
 
 
 def _summarise(exam: "Examination", folder: Path) -> None:
