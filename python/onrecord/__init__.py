@@ -29,7 +29,10 @@ __all__ = [
     "RecordError",
     "Report",
     "check",
+    "kip",
+    "recall",
     "validate",
+    "witness",
 ]
 __version__ = VERSION
 

@@ -6,4 +6,4 @@ mod writer;
 
 pub use reader::{Kind, MAX_DEPTH, Reader, read, utf8};
 pub use text::Text;
-pub use writer::{Layout, Writer, write};
+pub use writer::{Layout, Writer, write, write_then};

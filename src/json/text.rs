@@ -61,8 +61,12 @@ impl<'j> Text<'j> {
         let Spelling::Token(token) = self.0 else {
             return None;
         };
-        let respelled = |at: usize| matches!(token.as_bytes()[at + 1], b'u' | b'/');
-        (!memchr::memchr_iter(b'\\', token.as_bytes()).any(respelled)).then_some(token)
+        // Without branches, so that it compiles to vector instructions.
+        let pairs = token.as_bytes().iter().zip(&token.as_bytes()[1..]);
+        let respelled = pairs.fold(false, |any, (&before, &byte)| {
+            any | (before == b'\\') & ((byte == b'u') | (byte == b'/'))
+        });
+        (!respelled).then_some(token)
     }
 }
 

@@ -28,12 +28,22 @@ impl Layout {
 
 /// Gives the JSON that `value` writes, and whatever it returns.
 pub fn write<T>(layout: Layout, value: impl FnOnce(&mut Writer) -> T) -> (String, T) {
+    write_then(layout, 0, value, |json, result| (json.to_owned(), result))
+}
+
+/// Lends the JSON to `then`, which saves a copy. It is expected to take about `bytes`.
+pub fn write_then<T, U>(
+    layout: Layout,
+    bytes: usize,
+    value: impl FnOnce(&mut Writer) -> T,
+    then: impl FnOnce(&str, T) -> U,
+) -> U {
     let format = match layout {
         Layout::Compact => CustomFormat::new(),
         Layout::Ascii => CustomFormat::new().ensure_ascii(true).escape_delete(true),
         Layout::Pretty => CustomFormat::new().separators(",", ": ").indent("  "),
     };
-    let mut json = Vec::new();
+    let mut json = Vec::with_capacity(bytes);
     let mut writer = Writer {
         json: JsonWriter::with_format(&mut json, format),
         depth: 0,
@@ -42,7 +52,7 @@ pub fn write<T>(layout: Layout, value: impl FnOnce(&mut Writer) -> T) -> (String
     let result = value(&mut writer);
     writer.json.finish();
     let json = simdutf8::basic::from_utf8(&json).expect("only strings were written");
-    (json.to_owned(), result)
+    then(json, result)
 }
 
 /// Writes one JSON value, piece by piece.

@@ -109,6 +109,11 @@ impl Chars for str {
             .unwrap_or(0)
     }
 
+    #[inline]
+    fn after(&self, ascii: &str) -> Option<&Self> {
+        self.strip_prefix(ascii)
+    }
+
     fn to_text(&self) -> Cow<'_, str> {
         self.into()
     }

@@ -12,7 +12,7 @@ use super::convert::{FromPy, Keep, MODELS, ToPy, Value, none};
 use super::models::ASKED;
 use crate::archive::record::read_decision;
 use crate::fault::Result;
-use crate::json::{self, Layout};
+use crate::json::{self, Layout, Writer};
 use crate::python::class::Class;
 use crate::python::input::json_text;
 use crate::python::stored::decoded;
@@ -61,12 +61,20 @@ pub fn load<'py>(name: &str, data: &Value<'py>) -> PyResult<Value<'py>> {
 pub fn save<'py>(name: &str, model: Value<'py>, pretty: bool) -> PyResult<Bound<'py, PyString>> {
     let py = model.py();
     let write = |record: &dyn Save| {
-        let (json, depth) = json::write(Layout::pretty_if(pretty), |out| {
+        const USUAL_BYTES: usize = 32 << 10;
+        let save = |out: &mut Writer| {
             record.save(out);
             out.verify_depth()
-        });
-        depth?;
-        decoded(py, &json)
+        };
+        json::write_then(
+            Layout::pretty_if(pretty),
+            USUAL_BYTES,
+            save,
+            |json, depth| {
+                depth?;
+                decoded(py, json)
+            },
+        )
     };
     let keep = Keep::default();
     match name {

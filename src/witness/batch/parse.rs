@@ -36,7 +36,7 @@ impl<'t, C: Chars + ?Sized> Quoted<'t, C> {
         if self.verbatim {
             return Cow::Borrowed(self.span);
         }
-        let mut text = C::buffer(0);
+        let mut text = C::buffer(self.span.size());
         self.text_in(&mut text);
         Cow::Owned(text)
     }
