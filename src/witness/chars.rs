@@ -85,10 +85,15 @@ pub trait Chars:
     /// The pieces between LFs.
     #[inline]
     fn split_lines(&self) -> impl Iterator<Item = &Self> {
-        let (mut line_feeds, mut next) = (self.line_feeds(), Some(0));
+        let mut next = Some(0);
         std::iter::from_fn(move || {
             let start = next?;
-            let end = line_feeds.next();
+            let rest = &self[start..];
+            // Half of a batch's lines are empty or a lone `>`, and not worth starting a search for.
+            let short = (0..2).find(|&at| rest.byte(at) == Some(b'\n'));
+            let end = short
+                .or_else(|| rest.line_feeds().next())
+                .map(|length| start + length);
             next = end.map(|end| end + 1);
             Some(&self[start..end.unwrap_or(self.size())])
         })

@@ -18,6 +18,12 @@ pub fn part_label(number: usize, total: usize) -> String {
     format!("[part {number} of {total}]\n\n")
 }
 
+/// Whether `text` goes as one message, unlabelled.
+#[inline]
+pub fn fits<C: Chars + ?Sized>(text: &C, max_bytes: usize) -> bool {
+    text.fitting(max_bytes) == text.size()
+}
+
 /// The text of each message, without its label. One piece alone is sent unlabelled.
 ///
 /// # Panics
@@ -25,7 +31,7 @@ pub fn part_label(number: usize, total: usize) -> String {
 /// If `max_bytes` is under [`MIN_DM_BYTES`].
 pub fn pieces<C: Chars + ?Sized>(text: &C, max_bytes: usize) -> Vec<&C> {
     assert!(max_bytes >= MIN_DM_BYTES);
-    if text.fitting(max_bytes) == text.size() {
+    if fits(text, max_bytes) {
         return vec![text];
     }
     let mut pieces = Vec::new();

@@ -133,15 +133,17 @@ pub fn split_for_dms<'py>(text: &Str<'py>, max_bytes: i64) -> PyResult<Bound<'py
         .filter(|&bytes| bytes >= least);
     let max_bytes = max_bytes
         .ok_or_else(|| PyValueError::new_err(format!("max_bytes must be at least {least}")))?;
+    let points = points(text)?;
     // Python knows which strings are ASCII, whose size in UTF-8 needs no counting.
-    if text.is_exact_instance_of::<PyString>()
+    if matches!(points, PyStringData::Ucs1(units) if units.len() > max_bytes / 4)
+        && text.is_exact_instance_of::<PyString>()
         && text
             .call_method0(intern!(text.py(), "isascii"))?
             .is_truthy()?
     {
         return split_units(text, text.to_str()?, max_bytes);
     }
-    with_units!(points(text)?, |units| split_units(text, units, max_bytes))
+    with_units!(points, |units| split_units(text, units, max_bytes))
 }
 
 fn split_units<'py, C: Chars + ?Sized>(
@@ -149,11 +151,11 @@ fn split_units<'py, C: Chars + ?Sized>(
     units: &C,
     max_bytes: usize,
 ) -> PyResult<Bound<'py, PyList>> {
-    let parts = PyList::empty(text.py());
-    for part in dm::split(units, max_bytes) {
-        parts.append(unless_unchanged(text, part)?)?;
+    if dm::fits(units, max_bytes) {
+        return PyList::new(text.py(), [text]);
     }
-    Ok(parts)
+    let parts = dm::split(units, max_bytes).map(|part| new_str(text.py(), &*part));
+    PyList::new(text.py(), parts.collect::<PyResult<Vec<_>>>()?)
 }
 
 /// What opens part `k` of `n`.
