@@ -331,23 +331,26 @@ impl<'a> Ledger<'a> {
         self.by_id
             .extend(ids.filter_map(|(index, mention)| Some((mention.id?, index))));
         self.by_id.sort_unstable();
-        for same_id in self
-            .by_id
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|same| same.len() > 1)
-        {
-            let (put, entries): (Vec<usize>, Vec<usize>) = (same_id.iter().map(|&(_, i)| i))
-                .partition(|&i| matches!(mentions[i].at, Asked::Message(_)));
-            let (answered, silent): (Vec<usize>, Vec<usize>) = put
-                .into_iter()
-                .partition(|&i| mentions[i].answered == Some(true));
-            for (put, entry) in silent.into_iter().chain(answered).zip(entries) {
+        for same_id in self.by_id.chunk_by(|a, b| a.0 == b.0) {
+            pair_twins(mentions, same_id);
+        }
+    }
+}
+
+/// Pairs the record's questions with their entries in `unanswered`, the silent ones first.
+fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, usize)]) {
+    let in_record = same_id.partition_point(|&(_, i)| matches!(mentions[i].at, Asked::Message(_)));
+    let (put, entries) = same_id.split_at(in_record);
+    let mut entries = entries.iter();
+    for answered in [false, true] {
+        for &(_, put) in put {
+            if (mentions[put].answered == Some(true)) == answered
+                && let Some(&(_, entry)) = entries.next()
                 // Beside an answered question, an entry with other text is another question.
-                if mentions[put].answered != Some(true) || mentions[put].same_text(&mentions[entry])
-                {
-                    mentions[put].twin = Some(entry);
-                    mentions[entry].twin = Some(put);
-                }
+                && (!answered || mentions[put].same_text(&mentions[entry]))
+            {
+                mentions[put].twin = Some(entry);
+                mentions[entry].twin = Some(put);
             }
         }
     }
