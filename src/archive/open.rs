@@ -99,11 +99,35 @@ fn open_object<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>
             .rooted(&TELLING, |object| object.object(|value, _| value.skip()))
             .1;
     }
-    if Shape::of(keys) != guess {
-        *reader = start.clone();
-        opened = read_as(Shape::of(keys), reader, nesting)?.0;
+    let shape = match Shape::of(keys) {
+        Shape::Conversation if keys >> FIRST_WRAPPER != 0 && is_envelope(start.clone()) => {
+            Shape::Other
+        }
+        shape => shape,
+    };
+    if shape != guess {
+        *reader = start;
+        opened = read_as(shape, reader, nesting)?.0;
     }
     Ok(opened)
+}
+
+/// Whether an object with `messages` is an API's reply, which has none and wraps records.
+/// Read as an empty conversation, it would let them pass unchecked.
+#[cold]
+fn is_envelope(mut object: Reader) -> bool {
+    let (mut has_no_messages, mut wraps_records) = (false, false);
+    let _unreadable = object.object(|value, key| {
+        let json = value.raw()?;
+        let first_item = json.strip_prefix('[').unwrap_or(json).trim_ascii_start();
+        if key == "messages" {
+            has_no_messages = first_item == "]";
+        } else if TELLING[FIRST_WRAPPER..].contains(&&**key) {
+            wraps_records |= Reader::new(first_item).first_key(&TELLING).is_some();
+        }
+        Ok(())
+    });
+    has_no_messages && wraps_records
 }
 
 /// Also gives the telling keys that it met.

@@ -180,3 +180,17 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
 def test_a_name_that_is_not_utf8_still_opens_its_file(tmp_path):
     path = write(tmp_path / os.fsdecode(b"caf\xe9.json"), lines(BAD))
     assert onrecord.validate(tmp_path).findings[0].file == str(path)
+
+
+@pytest.mark.parametrize("content", [BAD, [BAD, GOOD], {"data": BAD}])
+@pytest.mark.parametrize("order", [list, reversed])
+def test_an_empty_list_of_messages_does_not_hide_what_a_reply_wraps(content, order):
+    reply = dict(order([("messages", []), ("success", True), ("result", content)]))
+    assert [finding.path for finding in onrecord.check(pretty(reply))] == ["/witness/name"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "result"), [([], "timeout"), ([], {"score": 0}), (CHAT, {"record": 7})]
+)
+def test_a_conversation_may_have_a_result_of_its_own(messages, result):
+    assert onrecord.check({"messages": messages, "result": result}) == []
