@@ -5,6 +5,7 @@ import pytest
 from onrecord import _core
 from onrecord._archive import follow
 from onrecord.transcript.build import transcribe
+from onrecord.transcript.gaps import UNREADABLE
 from onrecord.witness import Decision
 from tests.cases import (
     MARKER,
@@ -177,6 +178,7 @@ def check_findings_survive(tmp_path, values):
         shown = [e.text.partition(":")[0] for e in entries if e.tone in ("error", "warning")]
         assert sorted(shown) == sorted(finding.code for finding in findings)
         assert not any("AMD-" in entry.label + entry.time for entry in entries)
+        assert not any(UNREADABLE in entry.text for entry in entries)
 
 
 @pytest.mark.parametrize("case", RECORDS, ids=lambda case: case["what"])
@@ -207,3 +209,21 @@ def test_only_a_great_many_wrong_fields_leave_the_finding_alone(tmp_path, faults
     lines = script(show(tmp_path, testimony))
     assert lines.count("Artist: Why?") == shown
     assert "Findings: 1 error" in lines
+
+
+def test_a_wrong_reason_does_not_pass_for_a_redaction(tmp_path):
+    testimony = replaced(example("testimony"), ("unanswered", 0, "why"), {"other": 7})
+    assert "No answer: Another reason: [unreadable]" in script(show(tmp_path, testimony))
+
+
+@pytest.mark.parametrize("key", ["witness", "record"])
+def test_a_broken_decision_is_shown_as_one_whatever_its_other_keys(tmp_path, key):
+    lines = script(show(tmp_path, example("decision") | {"title": 7, key: "x"}))
+    assert lines[:2] == ["# Decision", "Title: [unreadable]"]
+
+
+def test_a_testimony_under_a_respelled_name_is_shown_as_it_is_checked(tmp_path):
+    decision = replaced(example("decision"), ("attachments", 0, "name"), "witness-Indexer.json")
+    shown = show(tmp_path, decision)
+    assert "Were agents told" in shown
+    assert "witness-mismatch" in shown

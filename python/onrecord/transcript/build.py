@@ -41,8 +41,10 @@ def transcribe(
 def _meant_kind(text: str, found: Sequence[Finding]) -> str | None:
     """What a record with a wrong field was meant to be, if it can be shown in part."""
     match decoded(text) if found[0].code == "schema" else None:
-        case {"witness": _} | {"record": _}:
+        case {"witness": _, "record": _}:
             return "testimony"
         case {"rounds": _}:
             return "decision"
+        case {"witness": _} | {"record": _}:
+            return "testimony"
     return None

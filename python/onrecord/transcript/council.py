@@ -6,18 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from onrecord._core import encode_json
+from onrecord._core.witness import attachment_witness
 from onrecord.errors import RecordError
 from onrecord.transcript.findings import Findings
 from onrecord.transcript.gaps import UNREADABLE, decoded, each, part, quote, salvage
 from onrecord.transcript.testimony import Hearing, Pointer, number
 from onrecord.transcript.view import Entry, Group, Section, Transcript
-from onrecord.witness import (
-    Attachment,
-    Decision,
-    Redacted,
-    Testimony,
-    testimony_attachment_name,
-)
+from onrecord.witness import Attachment, Decision, Redacted, Testimony
 
 _FACTS = {"category": "Category", "outcome": "Outcome", "vote_tally": "Vote"}
 
@@ -46,7 +41,7 @@ def transcribe_decision(text: str, findings: Findings) -> Transcript:
     attached: dict[str, tuple[str, str | None]] = {}
     for index, attachment in enumerate(each(decision.attachments)):
         path, name = f"/attachments/{index}", part(attachment, "name")
-        if (witness := _witness_of(name)) and witness not in attached:
+        if (witness := attachment_witness(name)) and witness not in attached:
             attached[witness] = path, part(attachment, "content")
         else:
             summary += [quote("fact", "Attachment", name), *findings.take(path)]
@@ -78,14 +73,6 @@ def _load_decision(text: str) -> Decision | None:
     ]
     decision = salvage(Decision, encode_json(value))
     return decision and replace(decision, attachments=attachments)
-
-
-def _witness_of(attachment_name: str) -> str | None:
-    witness = attachment_name.removeprefix("witness-").removesuffix(".json")
-    try:
-        return witness if testimony_attachment_name(witness) == attachment_name else None
-    except RecordError:
-        return None
 
 
 def _pointers(

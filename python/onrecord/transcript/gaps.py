@@ -72,8 +72,13 @@ def part(model: object, name: str) -> Any:
     return model if isinstance(model, str) else getattr(model, name)
 
 
+def as_shown(text: str) -> str:
+    """`text`, unless it is our own marker, which must not pass for an amendment's."""
+    return "[unreadable]" if text == UNREADABLE else text
+
+
 def quote(tone: Tone, label: str, text: str, time: str = "") -> Entry:
     """The entry for a recorded text, or for the marker in its place."""
     if text.startswith("[") and is_marker(text):
-        return Entry(tone, label, "[unreadable]" if text == UNREADABLE else text, True, time)
+        return Entry(tone, label, as_shown(text), True, time)
     return Entry(tone, label, text, False, time)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from onrecord._core import encode_json
 from onrecord._core.witness import is_marker
 from onrecord.transcript.findings import Findings
-from onrecord.transcript.gaps import each, part, quote
+from onrecord.transcript.gaps import as_shown, each, part, quote
 from onrecord.transcript.turns import framing_entries, turn_entries
 from onrecord.transcript.view import Entry, Tone
 from onrecord.witness import (
@@ -209,7 +209,7 @@ def _no_answer(why: Unheard | str | None) -> Entry:
     if isinstance(why, str):
         return quote("gap", "No answer", why)
     details = [
-        detail if isinstance(detail, str) else encode_json(detail)
+        as_shown(detail) if isinstance(detail, str) else encode_json(detail)
         for detail in (why.detail, why.category, why.explanation)
         if detail is not None
     ]

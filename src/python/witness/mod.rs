@@ -12,6 +12,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
         ($($function:path),* $(,)?) => { $(module.add_function(wrap_pyfunction!($function, module)?)?;)* };
     }
     add!(
+        records::attachment_witness,
         records::decision_questions,
         records::encode_request,
         records::format_time,

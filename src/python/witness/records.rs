@@ -23,7 +23,7 @@ use crate::witness::model::{
 };
 use crate::witness::resolve::{Resolved, resolve_decision, resolve_testimony};
 
-/// Evaluates `$body` with `$type` as the model of the given name, or else `$other`.
+/// Evaluates `$body` with `$type` as the model of the given name.
 macro_rules! with_model {
     ($name:expr, $type:ident => $body:expr) => {
         with_model!($name, $type => $body; AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion,
@@ -110,6 +110,12 @@ pub fn witness_id<'py>(text: &Value<'py>) -> PyResult<Value<'py>> {
 #[pyfunction]
 pub fn testimony_attachment_name(id: &Value) -> PyResult<String> {
     Ok(WitnessId::parse(as_str(id)?.into())?.attachment_name())
+}
+
+/// The witness whose testimony an attachment called `name` holds, if any.
+#[pyfunction]
+pub fn attachment_witness(name: &str) -> Option<String> {
+    WitnessId::of_attachment(name).map(|id| id.to_string())
 }
 
 #[pyfunction]
