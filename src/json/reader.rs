@@ -104,8 +104,7 @@ impl<'j> Reader<'j> {
             Peek::Null => Kind::Null,
             Peek::True | Peek::False => Kind::Bool,
             peek if peek.into_inner().is_ascii_digit() || peek == Peek::Minus => Kind::Number,
-            Peek::NaN | Peek::Infinity => return Err(self.syntax("NaN and Infinity are not JSON")),
-            _ => return Err(self.syntax("expected a JSON value")),
+            _ => return Err(self.no_value()),
         })
     }
 
@@ -318,7 +317,13 @@ impl<'j> Reader<'j> {
         Ok(())
     }
 
-    fn syntax(&self, message: &str) -> Box<Fault> {
+    #[cold]
+    fn no_value(&self) -> Box<Fault> {
+        let message = match self.rest().starts_with(b"NaN") || self.rest().starts_with(b"Infinity")
+        {
+            true => "NaN and Infinity are not JSON",
+            false => "expected a JSON value",
+        };
         bad_json(message, self.offset())
     }
 }

@@ -219,3 +219,10 @@ def test_a_marker_within_a_batch_is_a_redaction():
 
 def test_a_decision_may_have_a_key_of_a_testimony():
     assert codes({"record": 1} | record("a decision")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("[NaN]", "NaN and"), ("Nightly export", "expected a")]
+)
+def test_nan_is_blamed_only_where_it_stands(text, cause):
+    assert onrecord.check(text)[0].message.startswith(cause)
