@@ -1,5 +1,6 @@
 """Driving one of the core's jobs over an archive."""
 
+import sys
 from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -20,6 +21,13 @@ class Progress(NamedTuple):
 
 
 OnProgress: TypeAlias = Callable[[Progress], object]
+
+
+def findings_to_keep(max_findings: int | None) -> int:
+    """The cap as the core takes it. None means all."""
+    if max_findings is not None and max_findings < 0:
+        raise ValueError("max_findings must not be negative")
+    return sys.maxsize if max_findings is None else max_findings
 
 
 def follow(

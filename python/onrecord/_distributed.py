@@ -22,7 +22,7 @@ def distribute(
     files: Sequence[str],
     jobs: int | None,
     tools: Sequence[str] | None,
-    max_findings: int | None,
+    keep: int,
     progress: OnProgress | None,
 ) -> Report:
     """The report that `scan` gives on `files`, made by the executor's workers."""
@@ -30,13 +30,13 @@ def distribute(
         raise ValueError("an executor's workers cannot read standard input")
     size = len(files) // _MOST_TASKS + 1
     shares = [files[start : start + size] for start in range(0, len(files), size)]
-    options = Path.cwd(), jobs, tools, max_findings, uuid4()
+    options = Path.cwd(), jobs, tools, keep, uuid4()
     tasks = deque(executor.submit(_scan_share, share, *options) for share in shares)
     report, done = Report(), 0
     total = _core.stored_bytes(files) if progress else None
     try:
         for share in shares:
-            report = report.merged(tasks[0].result(), max_findings)
+            report = report.merged(tasks[0].result(), keep)
             tasks.popleft()
             if progress:
                 done += _core.stored_bytes(share) or 0
@@ -52,7 +52,7 @@ def _scan_share(
     folder: Path,
     jobs: int | None,
     tools: Sequence[str] | None,
-    max_findings: int | None,
+    keep: int,
     _run: object,
 ) -> Report:
     """Scan `files` as seen from the caller's `folder`, and name them as the caller does.
@@ -62,7 +62,7 @@ def _scan_share(
     # The dot tells the paths that were joined here from those that the caller gave in full.
     start = os.path.join(folder, os.curdir, "")  # noqa: PTH118
     paths = [os.path.join(start, file) if file else file for file in files]  # noqa: PTH118
-    report = scan(paths, jobs, tools, max_findings)
+    report = scan(paths, jobs, tools, keep)
     # Problems have what is not UTF-8 in a name replaced.
     shown_start = os.fsencode(start).decode(errors="replace")
     return replace(

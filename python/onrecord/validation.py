@@ -1,13 +1,12 @@
 """Checking that records agree with themselves."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from onrecord import _core
-from onrecord._archive import OnProgress, StrPath, follow
+from onrecord._archive import OnProgress, StrPath, findings_to_keep, follow
 from onrecord.errors import ArchiveError, RecordError
 from onrecord.report import Finding, Report
 
@@ -60,15 +59,14 @@ def validate(
     Raises `ArchiveError` if a file cannot be read whole, or if there are no records at all.
     The error's `report` has all that was found.
     """
-    if max_findings is not None and max_findings < 0:
-        raise ValueError("max_findings must not be negative")
+    keep = findings_to_keep(max_findings)
     files = _core.list_files(paths)
     if executor is None:
-        report = scan(files, jobs, tools, max_findings, progress)
+        report = scan(files, jobs, tools, keep, progress)
     else:
         from onrecord._distributed import distribute
 
-        report = distribute(executor, files, jobs, tools, max_findings, progress)
+        report = distribute(executor, files, jobs, tools, keep, progress)
     report = expecting_records(report)
     if report.problems:
         raise ArchiveError(*report.problems, report=report)
@@ -79,7 +77,7 @@ def scan(
     files: Sequence[str],
     jobs: int | None,
     tools: Sequence[str] | None,
-    max_findings: int | None,
+    keep: int,
     progress: OnProgress | None = None,
     write_json: Callable[[str], object] | None = None,
 ) -> Report:
@@ -95,7 +93,6 @@ def scan(
         if write_json and as_json:
             write_json(as_json)
 
-    keep = sys.maxsize if max_findings is None else max_findings
     running = _core.validate(files, jobs, tools, keep, write_json is not None)
     problems = follow(running, files, take, progress)
     return replace(report, findings=findings, problems=problems)

@@ -4,7 +4,8 @@ use jiter::{Jiter, JiterErrorType, JsonErrorType};
 use memchr::memchr;
 
 use super::MAX_RECORD_BYTES;
-use super::record::{is_chat_message, too_large};
+use super::open::is_chat_message;
+use super::record::too_large;
 use super::recover::Recovery;
 use crate::fault::{Code, Fault};
 use crate::place::Place;

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::layout::blanks;
-pub(super) use super::open::is_chat_message;
 use super::open::{Opened, open};
 use crate::fault::{Code, Fault, Result};
 use crate::json::{self, Reader};

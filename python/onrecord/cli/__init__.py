@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -20,6 +21,14 @@ _INTERRUPTED = 130
 def complain(problem: object) -> None:
     """Say on standard error why a job could not be done whole."""
     click.echo(f"onrecord: {inert(str(problem))}", err=True)
+
+
+def exit_on(problems: Sequence[str]) -> None:
+    """If there are any reasons why a job could not be done whole, give them and exit."""
+    for problem in problems:
+        complain(problem)
+    if problems:
+        sys.exit(NOT_DONE)
 
 
 class _Commands(click.Group):

@@ -12,7 +12,7 @@ import click
 
 from onrecord import _core
 from onrecord._archive import follow
-from onrecord.cli import NOT_DONE, _options, complain
+from onrecord.cli import _options, exit_on
 from onrecord.report import Finding
 
 if TYPE_CHECKING:
@@ -56,10 +56,7 @@ def show(path: str, output: str, line: int | None, tools: Sequence[str] | None) 
     printer.finish()
     if not (printer.started or problems):
         problems = [f"{path}: {printer.why_nothing()}"]
-    for problem in problems:
-        complain(problem)
-    if problems:
-        sys.exit(NOT_DONE)
+    exit_on(problems)
 
 
 def _renderer(output: str, path: str) -> "Page | Terminal":

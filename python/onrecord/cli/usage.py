@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from onrecord.cli import NOT_DONE, _options, complain
+from onrecord.cli import _options, exit_on
 from onrecord.cli._progress import progress_bar
 from onrecord.cli._terminal import inert
 from onrecord.errors import ArchiveError
@@ -79,10 +79,7 @@ def usage(
         click.echo(f"... and {unshown:,} more; onrecord validate lists them", err=True)
     for name in found.uncalled_tools:
         click.echo(inert(f"warning: --tool {name}: no call has that name"), err=True)
-    for problem in found.problems:
-        complain(problem)
-    if found.problems:
-        sys.exit(NOT_DONE)
+    exit_on(found.problems)
     sys.exit(1 if found.invalid or (strict and found.unread_outputs) else 0)
 
 

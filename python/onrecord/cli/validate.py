@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from onrecord import _core
-from onrecord.cli import NOT_DONE, _options, complain
+from onrecord.cli import _options, exit_on
 from onrecord.cli._progress import progress_bar
 from onrecord.cli._terminal import inert
 from onrecord.report import Report
@@ -43,10 +43,7 @@ def validate(
     files = _core.list_files(paths)
     report = (_report_json if output == "json" else _report_text)(files, jobs, tools)
     sys.stdout.flush()
-    for problem in report.problems:
-        complain(problem)
-    if report.problems:
-        sys.exit(NOT_DONE)
+    exit_on(report.problems)
     sys.exit(1 if report.errors or (strict and report.warnings) else 0)
 
 

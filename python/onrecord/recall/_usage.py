@@ -1,10 +1,9 @@
 """Which memories an archive of conversations used."""
 
-import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-from onrecord._archive import OnProgress, StrPath, follow
+from onrecord._archive import OnProgress, StrPath, findings_to_keep, follow
 from onrecord._core import list_files
 from onrecord._core.recall import UsageCounter
 from onrecord.errors import ArchiveError
@@ -74,12 +73,10 @@ def usage(
     The arguments are those of `onrecord.validate`. Raises `ArchiveError` if a file cannot be read
     whole, or if there are no conversations. The error's `report` is the usage of all that was read.
     """
-    if max_findings is not None and max_findings < 0:
-        raise ValueError("max_findings must not be negative")
+    keep = findings_to_keep(max_findings)
     files = list_files(paths)
     counter = UsageCounter()
     kept: list[Finding] = []
-    keep = sys.maxsize if max_findings is None else max_findings
     names = tool_names(tools)
     scan = counter.scan(files, jobs, names, keep)
     problems = follow(scan, files, kept.extend, progress)
