@@ -31,8 +31,8 @@ Unit = Literal["s", "B"]
 SAMPLE_SECONDS = 0.01
 ROW_SECONDS = 0.6
 FEWEST_ROUNDS = 3
-MOST_ROUNDS = 25
-MOST_FRESH_CALLS = 200  # Few enough that the copies are still in the processor's cache.
+MAX_ROUNDS = 25
+MAX_FRESH_CALLS = 200  # Few enough that the copies are still in the processor's cache.
 
 
 class UnavailableError(Exception):
@@ -85,7 +85,7 @@ class Call:
         if perf_counter() - start < SAMPLE_SECONDS:
             self._calls = math.ceil(SAMPLE_SECONDS / max(self.sample(), 1e-7))
             if self._renew:
-                self._calls = min(self._calls, MOST_FRESH_CALLS)
+                self._calls = min(self._calls, MAX_FRESH_CALLS)
         return self._answer(result)
 
     def sample(self) -> float:
@@ -208,7 +208,7 @@ def _medians(contenders: list[Call | Gauge], rounds: int | None) -> list[float]:
     gc.collect()
     gc.freeze()
     deadline = perf_counter() + ROW_SECONDS
-    for done in range(rounds or MOST_ROUNDS):
+    for done in range(rounds or MAX_ROUNDS):
         if rounds is None and done >= FEWEST_ROUNDS and perf_counter() > deadline:
             break
         for contender in contenders if done % 2 else reversed(contenders):

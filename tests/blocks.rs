@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use onrecord::archive::Job;
-use onrecord::archive::frame::{Block, Framer};
-use onrecord::archive::stream::Meter;
-use onrecord::archive::validate::{Tally, Validate};
+use onrecord::input::frame::{Block, Framer};
+use onrecord::input::stream::Meter;
+use onrecord::jobs::validate::{Tally, Validate};
+use onrecord::scan::Job;
 
 const GOOD: &str =
     r#"{"witness":{"id":"a","name":"é\u2028 \"}{\\ \ud83d\ude42"},"record":[],"n":-1.5e3}"#;
@@ -44,7 +44,7 @@ fn outcome(layout: &str) -> String {
         );
     }
     let (Tally { counts, findings }, failure) = whole;
-    let lines: Vec<u64> = findings.iter().map(|found| found.place.line).collect();
+    let lines: Vec<u64> = findings.iter().map(|found| found.position.line).collect();
     let cut_off = if failure.is_some() { " cut off" } else { "" };
     format!("{} {lines:?}{cut_off}", counts.records - counts.invalid)
 }

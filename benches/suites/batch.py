@@ -5,12 +5,12 @@ from functools import partial
 
 import orjson
 
-from benches.corpus import Author
 from benches.harness import AtLeast, Call, Race, Row, Scene, fresh
 from benches.peers import agentkit
-from benches.prose import Style
-from benches.reference import batch as reference
 from onrecord import witness
+from reference import batch as reference
+from reference.corpus import Author
+from reference.prose import Style
 
 STYLES: dict[Style, str] = {"ascii": "ASCII", "english": "accents and dashes", "cjk": "CJK"}
 USUAL, LARGE = 8, 4000

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benches import corpus
 from benches.harness import Call, Gauge, Race, Row, Scene, Target, UnavailableError
+from reference import corpus
 
 COMMAND = Path(sysconfig.get_path("scripts")) / "onrecord"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "decision.json"

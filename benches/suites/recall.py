@@ -6,10 +6,10 @@ from functools import partial
 
 import orjson
 
-from benches import recall_corpus as corpus
-from benches import recall_reference as reference
 from benches.harness import AtLeast, Call, Race, Row, Scene, Target
 from onrecord import recall
+from reference import recall as reference
+from reference import recall_corpus as corpus
 
 FROM_TEXT = "orjson and a Python walk"
 FROM_DICTS = "a Python walk"

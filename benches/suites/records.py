@@ -7,12 +7,12 @@ from functools import partial
 import orjson
 
 import onrecord
-from benches.corpus import Author, Json
 from benches.harness import AtLeast, Call, Race, Row, Scene
 from benches.peers import models
-from benches.prose import Style
-from benches.reference import checks
 from onrecord import witness
+from reference import checks
+from reference.corpus import Author, Json
+from reference.prose import Style
 
 
 def crowded_testimony(position: int, author: Author) -> Json:

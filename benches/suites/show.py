@@ -8,9 +8,9 @@ from pathlib import Path
 
 import orjson
 
-from benches.corpus import Author, Json
 from benches.harness import Call, Race, Row, Scene, Target
-from onrecord.cli.show import show
+from onrecord.cli._show import show
+from reference.corpus import Author, Json
 
 LINEAR = Target("linear: under 15 times that", lambda whole, tenth: whole < 15 * tenth)
 

@@ -17,11 +17,10 @@ import orjson
 import zstandard
 
 import onrecord
-from benches import corpus
 from benches.harness import AtLeast, Call, Race, Row, Scene
 from benches.peers import agentkit, models, structs
-from benches.prose import Style
-from benches.reference import checks
+from reference import checks, corpus
+from reference.prose import Style
 
 ARCHIVE_BYTES = 30e6
 THREADED_BYTES = 200e6

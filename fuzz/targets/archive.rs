@@ -4,12 +4,15 @@
 use std::io::Cursor;
 
 use libfuzzer_sys::fuzz_target;
-use onrecord::archive::frame::{Block, Framer};
-use onrecord::archive::stream::Meter;
-use onrecord::archive::validate::{Tally, Validate};
-use onrecord::archive::{Entry, Job, Record};
+use onrecord::input::frame::{Block, Framer};
+use onrecord::input::stream::Meter;
+use onrecord::jobs::validate::{Tally, Validate};
+use onrecord::record::Entry;
+use onrecord::scan::Job;
+use onrecord::record::Record;
 use onrecord::json::{self, Layout};
-use onrecord::witness::model::{Decision, Load, Save, Testimony};
+use onrecord::schema::{Load, Save};
+use onrecord::witness::model::{Decision, Testimony};
 use serde_json::value::RawValue;
 
 fuzz_target!(|file: &[u8]| {
@@ -17,7 +20,7 @@ fuzz_target!(|file: &[u8]| {
     let small_block = 1 + file.iter().map(|&byte| byte as usize).sum::<usize>() % 97;
     assert_eq!(read(file, small_block, |_| {}), whole);
 
-    let lines = whole.0.findings.iter().map(|found| found.place.line);
+    let lines = whole.0.findings.iter().map(|found| found.position.line);
     assert!(lines.clone().is_sorted());
     assert!(lines.max().unwrap_or(1) as usize <= file.split(|&byte| byte == b'\n').count());
     // What is not JSON never passes, be it in a file or in memory.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from onrecord._archive import Progress
 from onrecord._core import VERSION
-from onrecord.errors import (
+from onrecord._errors import (
     ArchiveError,
     BatchError,
     ExaminationError,
@@ -14,8 +14,8 @@ from onrecord.errors import (
     OnrecordError,
     RecordError,
 )
-from onrecord.report import Finding, Report
-from onrecord.validation import check, validate
+from onrecord._report import Finding, Report
+from onrecord._validation import check, validate
 
 __all__ = [
     "ArchiveError",

@@ -10,11 +10,11 @@ from uuid import uuid4
 
 from onrecord import _core
 from onrecord._archive import STDIN, OnProgress, Progress
-from onrecord.report import Report
-from onrecord.validation import scan
+from onrecord._report import Report
+from onrecord._validation import scan
 
 # Enough tasks to keep a cluster busy, and few enough that scheduling them costs little.
-_MOST_TASKS = 512
+_MAX_TASKS = 512
 
 
 def distribute(
@@ -28,7 +28,7 @@ def distribute(
     """The report that `scan` gives on `files`, made by the executor's workers."""
     if STDIN in files:
         raise ValueError("an executor's workers cannot read standard input")
-    size = len(files) // _MOST_TASKS + 1
+    size = len(files) // _MAX_TASKS + 1
     shares = [files[start : start + size] for start in range(0, len(files), size)]
     options = Path.cwd(), jobs, tools, keep, uuid4()
     tasks = deque(executor.submit(_scan_share, share, *options) for share in shares)

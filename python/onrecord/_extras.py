@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from onrecord.errors import MissingExtraError
+from onrecord._errors import MissingExtraError
 
 
 @contextmanager

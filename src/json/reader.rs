@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use jiter::{Jiter, JiterError, Peek};
 
 use super::Text;
-use crate::fault::{Code, Fault, Result};
-use crate::place::Place;
+use crate::diagnostic::Position;
+use crate::diagnostic::{Code, Fault, Result};
 
 /// The most arrays and objects that may be open at once.
 pub const MAX_DEPTH: usize = 128;
@@ -51,7 +51,7 @@ pub fn read<'j, T>(json: &'j str, value: impl FnOnce(&mut Reader<'j>) -> Result<
     let result = reader
         .attempt(value)
         .and_then(|result| reader.finish().and(result));
-    result.map_err(|fault| fault.locate(json.as_bytes(), Place::START))
+    result.map_err(|fault| fault.locate(json.as_bytes(), Position::START))
 }
 
 /// A position in JSON text. Each method consumes one whole value, or fails.

@@ -6,7 +6,7 @@ use jiter::{CustomFormat, JsonWriter};
 
 use super::reader::too_deep;
 use super::{Kind, MAX_DEPTH, Reader, Text};
-use crate::fault::Result;
+use crate::diagnostic::Result;
 
 /// How JSON is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::fault::Fault;
+use crate::diagnostic::Fault;
 
 /// A refusal of ours, or an error of the server's.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{Failure, Result};
-use crate::fault::quote;
+use crate::diagnostic::quote;
 use crate::json::Reader;
 
 /// As much of a token as the classifier needs.

@@ -1,7 +1,7 @@
 //! The request envelope, and what of it may go to a server.
 
 use super::{Command, Failure, Question, Result, classify};
-use crate::fault::{self, Fault};
+use crate::diagnostic::{self, Fault};
 use crate::json::{self, Layout, Reader, Writer};
 
 /// The version of the protocol.
@@ -65,7 +65,7 @@ fn brain_members(
     request: &mut Reader,
     operations: &[Operation],
     out: &mut Writer,
-) -> fault::Result<()> {
+) -> diagnostic::Result<()> {
     let lone_command = match operations {
         [only] => only.lone_command,
         _ => None,
@@ -91,7 +91,7 @@ pub fn question(request: &str) -> Result<Question> {
 }
 
 /// Checks a request, every occurrence of a repeated key included, and gives its operations.
-fn operations<'j>(request: &mut Reader<'j>) -> fault::Result<Vec<Operation<'j>>> {
+fn operations<'j>(request: &mut Reader<'j>) -> diagnostic::Result<Vec<Operation<'j>>> {
     let mut operations = Vec::new();
     let mut versioned = false;
     request.object(|value, key| match key.as_ref() {
@@ -109,7 +109,7 @@ fn operations<'j>(request: &mut Reader<'j>) -> fault::Result<Vec<Operation<'j>>>
     Ok(operations)
 }
 
-fn operation<'j>(reader: &mut Reader<'j>) -> fault::Result<Operation<'j>> {
+fn operation<'j>(reader: &mut Reader<'j>) -> diagnostic::Result<Operation<'j>> {
     let mut found = None;
     let mut members = 0_usize;
     reader.object(|value, key| {
@@ -129,7 +129,7 @@ fn operation<'j>(reader: &mut Reader<'j>) -> fault::Result<Operation<'j>> {
     })
 }
 
-fn pass_member(value: &mut Reader, key: &str, allowed: &[&str]) -> fault::Result<()> {
+fn pass_member(value: &mut Reader, key: &str, allowed: &[&str]) -> diagnostic::Result<()> {
     if allowed.contains(&key) {
         value.skip()
     } else {

@@ -13,7 +13,7 @@ use pyo3::types::PyType;
 use pyo3::{PyTypeInfo, ffi};
 
 use super::value::unexpected;
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 
 /// A Python class and `N` of its own slots, looked up on first use.
 pub struct Class<const N: usize> {

@@ -1,12 +1,12 @@
-//! Faults as the exceptions of `onrecord.errors`.
+//! Faults as the exceptions of `onrecord._errors`.
 
 use pyo3::prelude::*;
 
-use crate::fault::{Code, Fault};
+use crate::diagnostic::{Code, Fault};
 use crate::witness::batch;
 
-pyo3::import_exception!(onrecord.errors, BatchError);
-pyo3::import_exception!(onrecord.errors, RecordError);
+pyo3::import_exception!(onrecord._errors, BatchError);
+pyo3::import_exception!(onrecord._errors, RecordError);
 
 impl From<Box<Fault>> for PyErr {
     fn from(fault: Box<Fault>) -> Self {

@@ -4,9 +4,9 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
-use crate::fault::{Code, Fault, Result};
+use crate::diagnostic::Position;
+use crate::diagnostic::{Code, Fault, Result};
 use crate::json;
-use crate::place::Place;
 
 /// The bytes of a `bytes`, or the UTF-8 of a `str`.
 pub fn json_bytes<'a>(input: &'a Bound<PyAny>) -> PyResult<Result<&'a [u8]>> {
@@ -19,7 +19,7 @@ pub fn json_bytes<'a>(input: &'a Bound<PyAny>) -> PyResult<Result<&'a [u8]>> {
 /// The text of a `str` or `bytes` without its byte-order mark, or why it is not UTF-8.
 pub fn json_text<'a>(input: &'a Bound<PyAny>) -> PyResult<Result<&'a str>> {
     let text = match input.cast::<PyBytes>().map(|bytes| bytes.as_bytes()) {
-        Ok(bytes) => json::utf8(bytes).map_err(|fault| fault.locate(bytes, Place::START)),
+        Ok(bytes) => json::utf8(bytes).map_err(|fault| fault.locate(bytes, Position::START)),
         Err(_) => json_str(input)?,
     };
     Ok(text.map(|text| text.strip_prefix('\u{feff}').unwrap_or(text)))

@@ -11,7 +11,7 @@ use super::value::{as_str, decode, encode};
 use crate::json::{self, Layout};
 use crate::kip::{self, Columns, Command, Failure, Key, Server, Value};
 
-pyo3::import_exception!(onrecord.errors, KipError);
+pyo3::import_exception!(onrecord._errors, KipError);
 
 type Object<'py> = Bound<'py, PyAny>;
 

@@ -1,9 +1,9 @@
 //! The `onrecord._core` extension module. It converts, and decides nothing.
 
-mod archive;
 mod class;
 mod errors;
 mod input;
+mod jobs;
 mod kip;
 mod recall;
 mod scan;
@@ -19,7 +19,7 @@ fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     core.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     core.add_function(wrap_pyfunction!(value::decode_json, core)?)?;
     core.add_function(wrap_pyfunction!(value::encode_json, core)?)?;
-    archive::register(core)?;
+    jobs::register(core)?;
     add_submodule(core, "witness", witness::register)?;
     add_submodule(core, "kip", kip::register)?;
     add_submodule(core, "recall", recall::register)

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::archive::{self, Job, Piece};
+use crate::scan;
+use crate::scan::Job;
+use crate::scan::Piece;
 
 /// A job under way on other threads.
 #[pyclass(module = "onrecord._core", generic)]
@@ -19,7 +21,7 @@ trait Collect: Send + Sync {
 }
 
 struct Converting<J: Job, F> {
-    scan: archive::Scan<J>,
+    scan: scan::Scan<J>,
     convert: F,
 }
 
@@ -56,7 +58,7 @@ impl Scan {
             let threads = usize::try_from(jobs).ok().and_then(NonZeroUsize::new);
             threads.ok_or_else(|| PyValueError::new_err("jobs must be at least 1"))
         });
-        let scan = archive::Scan::start(job, files, threads.transpose()?)?;
+        let scan = scan::Scan::start(job, files, threads.transpose()?)?;
         Ok(Self(Some(Box::new(Converting { scan, convert }))))
     }
 }

@@ -12,7 +12,7 @@ use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
 
 use super::value::{LONE_SURROGATE, unexpected};
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 use crate::witness::chars::Chars;
 
 /// The code points of a `str`, none of which may be a surrogate.

@@ -6,7 +6,7 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, P
 
 use super::input::json_text;
 use super::stored::decoded;
-use crate::fault::{Code, Fault, Result};
+use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{self, Kind, Layout, MAX_DEPTH, Reader, Writer};
 
 pub const LONE_SURROGATE: &str = "the text holds a lone surrogate";
@@ -80,8 +80,8 @@ pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, Py
 
 fn number<'py>(py: Python<'py>, spelling: &str) -> PyResult<Bound<'py, PyAny>> {
     // No `int` is spelled `-0`, and CPython may refuse to convert more digits than this.
-    const MOST_DIGITS: usize = 640;
-    if spelling == "-0" || spelling.contains(['.', 'e', 'E']) || spelling.len() > MOST_DIGITS {
+    const MAX_DIGITS: usize = 640;
+    if spelling == "-0" || spelling.contains(['.', 'e', 'E']) || spelling.len() > MAX_DIGITS {
         return spelled_float(py)?.call1((spelling,));
     }
     match spelling.parse::<i64>() {

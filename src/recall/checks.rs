@@ -8,7 +8,7 @@ use super::found::{Found, Unread};
 use super::ids::named_ids;
 use super::seen::remove_seen;
 use super::trace::{Entry, counts};
-use crate::fault::{Code, Fault, quote};
+use crate::diagnostic::{Code, Fault, quote};
 
 /// Adds the faults of `conversation`, with paths relative to it. If `tools` is given, only the
 /// outputs of those tools count as memory.
@@ -36,7 +36,7 @@ fn check_pairing(conversation: &Conversation, faults: &mut Vec<Fault>) {
 }
 
 /// Adds a fault for each output that could not be read.
-pub(super) fn check_outputs(
+pub fn check_outputs(
     conversation: &Conversation,
     tools: Option<&[String]>,
     faults: &mut Vec<Fault>,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::trace::Trace;
 use super::transcript::{Place, Prose, Transcript};
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::Reader;
 
 /// A conversation that borrows from its JSON text.

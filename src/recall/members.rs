@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::output::Output;
 use super::source::Source;
 use super::transcript::{Addressee, Arguments, Call, Place, Reply, unexpected};
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 use crate::json::Kind;
 
 /// What a `type` makes of a message or part.

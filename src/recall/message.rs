@@ -3,7 +3,7 @@
 use super::members::{Members, Progress, Role, Type};
 use super::source::Source;
 use super::transcript::{Addressee, Place, Prose, Transcript, unexpected};
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 use crate::json::Kind;
 
 impl<'a, K: Clone> Transcript<'a, K> {

@@ -18,10 +18,9 @@ mod source;
 mod stray;
 mod trace;
 mod transcript;
-pub mod usage;
 mod walk;
 
-pub use checks::check;
+pub use checks::{check, check_outputs};
 pub use conversation::Conversation;
 pub use footer::{Footer, META_CLOSE, META_OPEN, split_footer, truncate_chars};
 pub use found::{Citation, Found, Unread, first_citations};

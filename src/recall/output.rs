@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::found::Found;
 use super::source::Source;
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::{self, Kind, Reader};
 
 /// Arguments or an output, out of their carrier.

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::source::Source;
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::Kind;
 
 /// For the id of each such request that is open, whether it is newer than every call with that id.

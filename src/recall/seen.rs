@@ -6,7 +6,7 @@ use super::conversation::Conversation;
 use super::ids::named_ids;
 use super::output::Value;
 use super::walk::Status;
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::{Kind, Reader};
 
 /// Removes from `ids` those that stand in a successful output or entry, or in what a user or the

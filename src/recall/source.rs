@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::{Kind, Reader};
 
 /// A position at a JSON-like value. Every method but [`Source::kind`] consumes the value.

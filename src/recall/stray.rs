@@ -4,7 +4,7 @@ use super::found::{Found, What};
 use super::ids::{EntityKind, is_element_id};
 use super::source::Source;
 use super::walk::ELEMENT_KEYS;
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::Kind;
 
 /// The statuses that say there is no result. One that is merely unknown, such as `ok`, does not.

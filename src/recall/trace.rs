@@ -8,7 +8,7 @@ use super::found::Found;
 use super::output::{Output, Value};
 use super::source::Source;
 use super::transcript::{Addressee, Arguments, Call, Place, Reply};
-use crate::fault::Result;
+use crate::diagnostic::Result;
 
 /// A call with its result. Either may be missing.
 pub struct Entry<'a, K> {

@@ -7,7 +7,7 @@ use super::output::{Output, Value};
 use super::requests::OtherRequests;
 use super::source::Source;
 use super::trace::Trace;
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 use crate::json::Kind;
 
 /// Where something stands in a conversation. It displays as a JSON pointer.

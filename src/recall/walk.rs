@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::found::{Details, Found, Item, Span, What};
 use super::ids::{EntityKind, is_element_id, local_symbol_name, named_ids};
 use super::source::Source;
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::Kind;
 
 /// The keys that tell an element from a mere reference to one.

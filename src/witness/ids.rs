@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
-use crate::fault::{Fault, Result, quote};
+use crate::diagnostic::{Fault, Result, quote};
+use crate::json::{Reader, Writer};
+use crate::schema::{Load, Save};
 
 /// A question's number. One sequence serves all of an agenda item's witnesses.
 pub type QuestionId = std::num::NonZeroU32;
@@ -103,6 +105,31 @@ impl<'a> WitnessId<'a> {
 impl Display for WitnessId<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+impl Load<'_> for Seat {
+    #[inline]
+    fn load(reader: &mut Reader) -> Result<Self> {
+        Self::parse(&reader.word()?)
+    }
+}
+
+impl Save for Seat {
+    fn save(&self, out: &mut Writer) {
+        out.string(self.name());
+    }
+}
+
+impl<'j> Load<'j> for WitnessId<'j> {
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        Self::parse(reader.word()?)
+    }
+}
+
+impl Save for WitnessId<'_> {
+    fn save(&self, out: &mut Writer) {
+        out.string(self.as_str());
     }
 }
 

@@ -5,6 +5,5 @@ pub mod chars;
 pub mod check;
 pub mod dm;
 pub mod ids;
-pub mod ledger;
+pub mod index;
 pub mod model;
-pub mod resolve;

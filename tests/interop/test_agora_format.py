@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import onrecord
 from onrecord import witness
-from onrecord.errors import BatchError, RecordError
+from onrecord._errors import BatchError, RecordError
 from tests.interop.crate import program
 from tests.witness import mutations
 

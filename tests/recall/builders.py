@@ -2,8 +2,8 @@
 
 import json
 
-from benches.recall_corpus import Exchange, Step, messages
 from onrecord.recall import RecallTrace, extract_memory_citations
+from reference.recall_corpus import Exchange, Step, messages
 
 
 def concept(number=1, **members):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import onrecord
-from benches.recall_corpus import SHAPES, TOOL
 from onrecord.recall import AssertionState, RecallMeta, read_conversation
+from reference.recall_corpus import SHAPES, TOOL
 from tests.recall.builders import (
     assertion,
     assistant,

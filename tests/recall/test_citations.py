@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benches import recall_reference as reference
 from onrecord import recall
-from onrecord.errors import RecordError
+from onrecord._errors import RecordError
 from onrecord.recall import MemoryCitation, UnreadOutputWarning, citations_from_json
+from reference import recall as reference
 from tests.recall.builders import assertion, belief, concept, entry, envelope, forms, reply
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import onrecord
-from benches import recall_reference as reference
 from onrecord.recall import extract_memory_citations, usage
+from reference import recall as reference
 from tests.recall.builders import conversation, footer, trace_of
 
 LINES = (Path(__file__).parents[1] / "data" / "kip" / "replies.jsonl").read_bytes().splitlines()

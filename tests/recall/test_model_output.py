@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benches import recall_reference as reference
 from onrecord.recall import RECALL_META_TAG_CLOSE as CLOSE
 from onrecord.recall import RECALL_META_TAG_OPEN as OPEN
 from onrecord.recall import RecallMeta, parse_json_payload, split_recall_meta, truncate_chars
+from reference import recall as reference
 
 UNCHANGED = object()
 

@@ -8,9 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benches import recall_corpus as corpus
-from benches import recall_reference as reference
-from onrecord.errors import RecordError
+from onrecord._errors import RecordError
 from onrecord.recall import (
     MemoryCitation,
     RecallMeta,
@@ -18,6 +16,8 @@ from onrecord.recall import (
     ToolTrace,
     extract_memory_citations,
 )
+from reference import recall as reference
+from reference import recall_corpus as corpus
 from tests.recall.builders import (
     assistant,
     call,

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from benches import recall_corpus as corpus
-from benches import recall_reference as reference
+from onrecord._errors import ArchiveError
 from onrecord.cli import main
-from onrecord.errors import ArchiveError
 from onrecord.recall import MemoryUse, usage
+from reference import recall as reference
+from reference import recall_corpus as corpus
 from tests.recall.builders import assertion, belief, concept, conversation, footer, reply
 
 TESTIMONY = Path(__file__).parents[2] / "examples" / "testimony.json"

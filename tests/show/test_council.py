@@ -4,8 +4,8 @@ import pytest
 
 from onrecord import _core
 from onrecord._archive import follow
-from onrecord.transcript.build import transcribe
-from onrecord.transcript.gaps import UNREADABLE
+from onrecord._transcript.build import transcribe
+from onrecord._transcript.gaps import UNREADABLE
 from onrecord.witness import Decision
 from tests.cases import (
     MARKER,

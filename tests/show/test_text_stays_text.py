@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from onrecord.transcript.page import Page
-from onrecord.transcript.terminal import Terminal
-from onrecord.transcript.view import Entry, Section, Tone, Transcript
+from onrecord._transcript.page import Page
+from onrecord._transcript.terminal import Terminal
+from onrecord._transcript.view import Entry, Section, Tone, Transcript
 from tests.cases import RECORDS, ROOT, compact, paths, replaced, with_testimony
 from tests.show.reading import HEADING, ROW, Parsed, run
 from tests.show.test_recall import conversation

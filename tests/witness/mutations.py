@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from benches import corpus
-from benches.reference import batch as reference
 from onrecord import witness
+from reference import batch as reference
+from reference import corpus
 
 MARKER = "[redacted by AMD-2026-0001]"
 LARGEST = reference.LARGEST_NUMBER

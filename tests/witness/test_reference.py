@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onrecord
-from benches import corpus
-from benches.reference import batch as reference
-from benches.reference import checks
 from onrecord import witness
+from reference import batch as reference
+from reference import checks, corpus
 from tests.witness import mutations
 
 MANY = settings(max_examples=max(500, settings().max_examples))

@@ -3,7 +3,7 @@ from os import PathLike
 from types import GenericAlias
 from typing import Any, Generic, TypeAlias, TypeVar, final
 
-from onrecord.report import Finding
+from onrecord._report import Finding
 
 from . import kip as kip
 from . import recall as recall

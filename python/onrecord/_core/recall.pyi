@@ -2,8 +2,8 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, final
 
 from onrecord._core import Scan
+from onrecord._report import Finding
 from onrecord.recall import MemoryCitation, RecallMeta, ToolTrace
-from onrecord.report import Finding
 
 __all__ = [
     "META_TAG_CLOSE",

@@ -1,4 +1,4 @@
-"""The `onrecord` command. Each subcommand is the module of its name, imported when it runs."""
+"""The `onrecord` command. Each subcommand has a module of its own, imported when it runs."""
 
 import io
 import os
@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from onrecord import __version__
-from onrecord.cli._terminal import inert
-from onrecord.errors import OnrecordError
+from onrecord._errors import OnrecordError
+from onrecord._terminal import inert
 
 _COMMANDS = ["validate", "show", "usage", "examine", "census", "probe"]
 NOT_DONE = 2
@@ -38,7 +38,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        command: click.Command = getattr(import_module(f"{__name__}._{cmd_name}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

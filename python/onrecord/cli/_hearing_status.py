@@ -15,7 +15,7 @@ from rich.spinner import Spinner
 from rich.table import Column, Table
 from rich.text import Text
 
-from onrecord.cli._terminal import inert
+from onrecord._terminal import inert
 
 if TYPE_CHECKING:
     from onrecord.witness.examination import HearingStatus

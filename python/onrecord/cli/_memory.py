@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from onrecord.cli._terminal import inert
+from onrecord._terminal import inert
 
 if TYPE_CHECKING:
     from onrecord.kip import KipClient

@@ -5,7 +5,7 @@ never 0. Only `KipClient` needs the `live` extra.
 """
 
 from onrecord._core.kip import MAX_COMMAND_BYTES, first_integer
-from onrecord.errors import KipError
+from onrecord._errors import KipError
 from onrecord.kip._census import Census, take_census
 from onrecord.kip._client import KipClient
 from onrecord.kip._counts import (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from onrecord._core import kip as core
-from onrecord.errors import KipError
+from onrecord._errors import KipError
 from onrecord.kip._counts import (
     ORPHAN_COUNT_KQL,
     UNCONSOLIDATED_COUNT_KQL,
@@ -20,7 +20,7 @@ _CONCEPTS = "FIND(COUNT(?c)) WHERE { ?c CONCEPT {} }"
 _PROPOSITIONS = "FIND(COUNT(?l)) WHERE { ?l (?s, ?p, ?o) }"
 _LINKS = "FIND(COUNT(?l)) WHERE { ?l (?s, :predicate, ?o) }"
 _PREDICATES = "LIST PREDICATES LIMIT 100"
-_MOST_PAGES = 100
+_MAX_PAGES = 100
 _READS_AT_ONCE = 5
 
 _T = TypeVar("_T")
@@ -81,10 +81,10 @@ async def take_census(ctx: AssessContext, *, orphans: bool = False) -> Census:
 async def _predicates(ctx: AssessContext) -> list[str]:
     found: set[str] = set()
     request = read_request(_PREDICATES)
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         references, cursor = core.predicates(await ctx.execute_kip_readonly(request))
         found.update(references)
         if cursor is None:
             return sorted(found)
         request = read_request(f"{_PREDICATES} CURSOR :cursor", {"cursor": cursor})
-    raise KipError(f"the list of predicates has not ended after {_MOST_PAGES} pages")
+    raise KipError(f"the list of predicates has not ended after {_MAX_PAGES} pages")

@@ -4,9 +4,9 @@ import asyncio
 from typing import TYPE_CHECKING, Any, Self
 
 from onrecord._core import kip as core
+from onrecord._errors import KipError
 from onrecord._extras import live_extra
 from onrecord._http_logs import guard_loggers, unlogged
-from onrecord.errors import KipError
 from onrecord.kip._envelopes import Envelope
 from onrecord.kip._replies import response_in
 from onrecord.kip._token import Token
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import httpx2
 
 DEFAULT_TIMEOUT = 30.0
-_MOST_REPLY_MIB = 64
+_MAX_REPLY_MIB = 64
 
 
 class KipClient:
@@ -87,8 +87,8 @@ class KipClient:
         async with self._http.stream("POST", self._url, content=body, headers=headers) as reply:
             async for chunk in reply.aiter_bytes():
                 received += chunk
-                if len(received) > _MOST_REPLY_MIB << 20:
-                    raise KipError(f"the reply is over {_MOST_REPLY_MIB} MiB: add a LIMIT")
+                if len(received) > _MAX_REPLY_MIB << 20:
+                    raise KipError(f"the reply is over {_MAX_REPLY_MIB} MiB: add a LIMIT")
         return reply.status_code, bytes(received)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
 from onrecord._core.kip import first_integer
-from onrecord.errors import KipError
+from onrecord._errors import KipError
 from onrecord.kip._envelopes import Envelope, read_request, single_read_result
 
 _log = logging.getLogger("onrecord.kip")

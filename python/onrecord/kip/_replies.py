@@ -3,7 +3,7 @@
 from typing import Any
 
 from onrecord._core import kip as core
-from onrecord.errors import KipError
+from onrecord._errors import KipError
 from onrecord.kip._token import Token
 
 _QUOTED_CHARS = 120

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from onrecord.errors import KipError
+from onrecord._errors import KipError
 
 
 class Token:

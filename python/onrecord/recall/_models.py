@@ -5,7 +5,7 @@ from types import NoneType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from onrecord._core import decode_json, encode_json
-from onrecord.errors import RecordError
+from onrecord._errors import RecordError
 
 _TEXT = (str, NoneType), "a string"
 _FLAG = (bool, NoneType), "a boolean"

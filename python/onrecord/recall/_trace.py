@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from onrecord._core import decode_json, encode_json
 from onrecord._core import recall as _core
-from onrecord.errors import RecordError
+from onrecord._errors import RecordError
 from onrecord.recall._models import MemoryCitation, ToolTrace, expect_object
 
 Tools = str | Iterable[str] | None

@@ -6,9 +6,9 @@ from typing import Any
 from onrecord._archive import OnProgress, StrPath, findings_to_keep, follow
 from onrecord._core import list_files
 from onrecord._core.recall import UsageCounter
-from onrecord.errors import ArchiveError
+from onrecord._errors import ArchiveError
+from onrecord._report import Finding
 from onrecord.recall._trace import Tools, tool_names
-from onrecord.report import Finding
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,19 +12,19 @@ from onrecord._core.witness import (
     testimony_attachment_name,
     unescape,
 )
-from onrecord.errors import BatchError, RecordError
+from onrecord._errors import BatchError, RecordError
+from onrecord.witness._batch import BatchedQuestion, CouncilSeat, WitnessBatch
+from onrecord.witness._conversation import Conversation
+from onrecord.witness._decision import Attachment, CouncilRound, Decision, WitnessQuestion
 from onrecord.witness._model import Redacted
-from onrecord.witness.batch import BatchedQuestion, CouncilSeat, WitnessBatch
-from onrecord.witness.conversation import Conversation
-from onrecord.witness.decision import Attachment, CouncilRound, Decision, WitnessQuestion
-from onrecord.witness.sources import (
+from onrecord.witness._sources import (
     AgoraSource,
     AnthropicSource,
     Witness,
     WitnessSource,
     load_witnesses,
 )
-from onrecord.witness.testimony import (
+from onrecord.witness._testimony import (
     AgoraAnswer,
     AgoraExchange,
     Asked,
@@ -34,7 +34,7 @@ from onrecord.witness.testimony import (
     Unanswered,
     Unheard,
 )
-from onrecord.witness.timestamp import Timestamp
+from onrecord.witness._timestamp import Timestamp
 
 if TYPE_CHECKING:
     from onrecord.witness.examination import (

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NoReturn, Self
 from uuid import UUID
 
 from onrecord._core import witness as core
-from onrecord.errors import RecordError
+from onrecord._errors import RecordError
 
 
 class Redacted(str):

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use super::value::{as_str, decode};
-use crate::fault::{Code, Fault};
+use crate::diagnostic::{Code, Fault};
 use crate::json::Reader;
 use crate::recall::{self, EntityKind};
 

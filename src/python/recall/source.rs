@@ -6,7 +6,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
 
-use crate::fault::{Code, Fault, Result};
+use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{Kind, MAX_DEPTH};
 use crate::python::value::{as_str, unexpected};
 use crate::recall::Source;

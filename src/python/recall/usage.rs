@@ -7,12 +7,12 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 
-use crate::archive::Piece;
-use crate::archive::validate::Finding;
-use crate::python::archive::finding;
+use crate::jobs::usage::{CountUsage, MemoryUse, Sample, Usage};
+use crate::jobs::validate::Finding;
 use crate::python::class::Class;
+use crate::python::jobs::finding;
 use crate::python::scan::Scan;
-use crate::recall::usage::{CountUsage, MemoryUse, Sample, Usage};
+use crate::scan::Piece;
 
 static MEMORY_USE: Class<5> = Class::new(
     "onrecord.recall._usage",
@@ -48,8 +48,8 @@ impl UsageCounter {
             });
             let kept = PyList::empty(py);
             for Piece { file, output, .. } in &pieces {
-                for Finding { place, fault } in output.findings.iter().take(keep - kept.len()) {
-                    kept.append(finding(py, Some(file), *place, fault)?)?;
+                for Finding { position, fault } in output.findings.iter().take(keep - kept.len()) {
+                    kept.append(finding(py, Some(file), *position, fault)?)?;
                 }
             }
             keep -= kept.len();

@@ -9,15 +9,15 @@ use pyo3::types::{PyBool, PyBytes, PyDict, PyInt, PyList, PyString, PyTuple, PyT
 use typed_arena::Arena;
 use uuid::Uuid;
 
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Layout, Reader, Text};
 use crate::python::class::Class;
 use crate::python::stored::decoded;
 use crate::python::value::{as_str, decode, encode, unexpected};
-use crate::witness::ids::{QuestionId, Seat, WitnessId};
-use crate::witness::model::{
+use crate::schema::{
     Defaulted, Extra, Field, Load, OptionalList, Raw, Timestamp, is_marker, not_in_range,
 };
+use crate::witness::ids::{QuestionId, Seat, WitnessId};
 
 /// Where the classes are.
 pub const MODELS: &str = "onrecord.witness";

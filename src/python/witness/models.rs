@@ -5,13 +5,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 
 use super::convert::{FromPy, Keep, MODELS, ToPy, Value, extra, none};
-use crate::fault::{Fault, Result, quote};
+use crate::diagnostic::{Fault, Result, quote};
 use crate::json;
 use crate::python::class::Class;
+use crate::schema::{Extra, Load, Object, Raw};
 use crate::witness::model::{
     API_REFUSAL, AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation,
-    CouncilRound, Decision, Extra, Load, Object, Raw, Source, SourceSlot, Testimony,
-    TestimonyRecord, Unanswered, Unheard, Witness, WitnessBatch, WitnessQuestion,
+    CouncilRound, Decision, Source, SourceSlot, Testimony, TestimonyRecord, Unanswered, Unheard,
+    Witness, WitnessBatch, WitnessQuestion,
 };
 
 fn to_py<'py>(py: Python<'py>, key: &str, value: &impl ToPy) -> Result<Value<'py>> {

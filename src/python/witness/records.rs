@@ -10,18 +10,20 @@ use pyo3::types::{PyBytes, PyList, PyString};
 
 use super::convert::{FromPy, Keep, MODELS, ToPy, Value, none};
 use super::models::ASKED;
-use crate::archive::record::read_decision;
-use crate::fault::Result;
+use crate::diagnostic::Result;
 use crate::json::{self, Layout, Writer};
 use crate::python::class::Class;
 use crate::python::input::json_text;
 use crate::python::stored::decoded;
 use crate::python::value::as_str;
+use crate::record::read_decision;
+use crate::schema::{self, Load, Save, Timestamp};
 use crate::witness::ids::WitnessId;
+use crate::witness::index::{Resolved, resolve_decision, resolve_testimony};
 use crate::witness::model::{
-    self, Asked, Conversation, Decision, Load, Save, SourceSlot, Testimony, Timestamp, Witness,
+    AgoraAnswer, AgoraExchange, Asked, Attachment, BatchedQuestion, Conversation, CouncilRound,
+    Decision, SourceSlot, Testimony, Unanswered, Unheard, Witness, WitnessBatch, WitnessQuestion,
 };
-use crate::witness::resolve::{Resolved, resolve_decision, resolve_testimony};
 
 /// Evaluates `$body` with `$type` as the model of the given name.
 macro_rules! with_model {
@@ -33,7 +35,7 @@ macro_rules! with_model {
     ($name:expr, $type:ident => $body:expr; $($model:ident),*) => {
         match $name {
             $(stringify!($model) => {
-                use model::$model as $type;
+                use $model as $type;
                 $body
             })*
             other => return Err(PyValueError::new_err(format!("{other} has no JSON form"))),
@@ -98,7 +100,7 @@ pub fn encode_request<'py>(request: &Value<'py>) -> PyResult<Bound<'py, PyBytes>
 
 #[pyfunction]
 pub fn is_marker(text: &Bound<PyString>) -> bool {
-    text.to_str().is_ok_and(model::is_marker)
+    text.to_str().is_ok_and(schema::is_marker)
 }
 
 #[pyfunction]
@@ -120,7 +122,7 @@ pub fn attachment_witness(name: &str) -> Option<String> {
 
 #[pyfunction]
 pub fn parse_uuid<'py>(text: &Value<'py>) -> PyResult<Value<'py>> {
-    Ok(model::parse_uuid(as_str(text)?)?.to_py(text.py())?)
+    Ok(schema::parse_uuid(as_str(text)?)?.to_py(text.py())?)
 }
 
 #[pyfunction]

@@ -10,7 +10,7 @@ use pyo3::types::{PyList, PyString, PyTuple};
 
 use super::convert::{ToPy, Value, integer, no_extra, seat};
 use super::models::{BATCH, QUESTION};
-use crate::fault::Fault;
+use crate::diagnostic::Fault;
 use crate::python::stored::{new_str, stored, with_common_width, with_units};
 use crate::python::value::{as_str, unexpected};
 use crate::witness::batch::{self, BatchError, Question, breaks};

@@ -4,7 +4,7 @@ use std::borrow::{Borrow, Cow};
 
 use super::escape::{UNESCAPED, id_like, is_escaped, push_unescaped};
 use super::{BatchError, HEADING, indent};
-use crate::fault::quote;
+use crate::diagnostic::quote;
 use crate::witness::chars::Chars;
 use crate::witness::ids::{QuestionId, Seat};
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::check_testimony;
 use super::pointers::{Docket, Heard, check_pointers};
-use crate::fault::{Code, Fault, Result, quote};
+use crate::diagnostic::{Code, Fault, Result, quote};
 use crate::witness::ids::WitnessId;
 use crate::witness::model::{Attachment, Decision, Testimony};
 

@@ -3,11 +3,12 @@
 use uuid::Uuid;
 
 use super::name_of;
-use crate::fault::{Code, Fault};
+use crate::diagnostic::{Code, Fault};
+use crate::schema::{Field, Timestamp};
 use crate::witness::batch::{Question, render};
 use crate::witness::dm::{MAX_DM_BYTES, pieces};
-use crate::witness::ledger::Ledger;
-use crate::witness::model::{AgoraAnswer, AgoraExchange, Asked, Field, Timestamp};
+use crate::witness::index::QuestionIndex;
+use crate::witness::model::{AgoraAnswer, AgoraExchange, Asked};
 
 /// Where in an exchange a direct message stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +37,7 @@ struct Checker<'f> {
 /// Adds what is wrong with `exchanges` to `faults`. Tells whether a redaction was in the way.
 pub(super) fn check_exchanges(
     exchanges: &[Field<AgoraExchange>],
-    ledger: &Ledger,
+    ledger: &QuestionIndex,
     faults: &mut Vec<Fault>,
 ) -> bool {
     let mut checker = Checker {
@@ -129,7 +130,7 @@ impl Checker<'_> {
         }
     }
 
-    fn check_silence(&mut self, ledger: &Ledger) {
+    fn check_silence(&mut self, ledger: &QuestionIndex) {
         if ledger.hides_unanswered() {
             return;
         }
@@ -155,13 +156,13 @@ impl Checker<'_> {
 /// How many messages the exchange's batch splits into, unless a redaction hides that.
 fn count_parts(exchange: &AgoraExchange) -> Option<usize> {
     // Each byte of a question takes at most this many in a batch: an LF, and the longest indent.
-    const MOST_GROWTH: usize = 16;
-    const MOST_OVERHEAD: usize = 128;
+    const MAX_GROWTH: usize = 16;
+    const MAX_OVERHEAD: usize = 128;
     let questions = exchange.questions.items();
     let mut most_bytes = 0;
     for question in questions {
         most_bytes +=
-            MOST_OVERHEAD + MOST_GROWTH * question.known()?.question.known()?.spelling().len();
+            MAX_OVERHEAD + MAX_GROWTH * question.known()?.question.known()?.spelling().len();
     }
     if most_bytes <= MAX_DM_BYTES {
         return Some(1);

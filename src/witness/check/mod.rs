@@ -8,7 +8,7 @@ mod testimony;
 pub use decision::{HOW_TO_GET, check_decision};
 pub use testimony::check_testimony;
 
-use super::ledger::Mention;
+use super::index::Mention;
 
 /// A question as a message names it.
 fn name_of(mention: &Mention) -> String {

@@ -3,15 +3,16 @@
 use foldhash::{HashMap, HashSet};
 
 use super::name_of;
-use crate::fault::{Code, Fault};
+use crate::diagnostic::{Code, Fault};
+use crate::schema::Field;
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
-use crate::witness::ledger::Ledger;
-use crate::witness::model::{Asked, Decision, Field, WitnessQuestion};
+use crate::witness::index::QuestionIndex;
+use crate::witness::model::{Asked, Decision, WitnessQuestion};
 
 /// A testimony that could be read, and which of its questions the rounds list.
 pub(super) struct Heard<'a> {
     attachment: usize,
-    pub ledger: Ledger<'a>,
+    pub ledger: QuestionIndex<'a>,
     /// By mention. Of the mentions that share an id, the first stands for all.
     listed: Vec<bool>,
     /// The seats and rounds of pointers that lead nowhere and have no id to go by.
@@ -19,7 +20,7 @@ pub(super) struct Heard<'a> {
 }
 
 impl<'a> Heard<'a> {
-    pub fn new(attachment: usize, ledger: Ledger<'a>) -> Self {
+    pub fn new(attachment: usize, ledger: QuestionIndex<'a>) -> Self {
         Self {
             attachment,
             listed: vec![false; ledger.mentions.len()],

@@ -2,14 +2,17 @@
 
 use super::exchanges::check_exchanges;
 use super::name_of;
-use crate::fault::{Code, Fault};
+use crate::diagnostic::{Code, Fault};
 use crate::witness::batch::breaks::{self, Escapee};
-use crate::witness::ledger::{Ledger, Mention, Wording};
+use crate::witness::index::{Mention, QuestionIndex, Wording};
 use crate::witness::model::{Asked, Testimony, TestimonyRecord};
 
 /// Adds all that is wrong with `testimony` to `faults`, and gives the index that it built.
-pub fn check_testimony<'a>(testimony: &'a Testimony<'a>, faults: &mut Vec<Fault>) -> Ledger<'a> {
-    let mut ledger = Ledger::new(testimony);
+pub fn check_testimony<'a>(
+    testimony: &'a Testimony<'a>,
+    faults: &mut Vec<Fault>,
+) -> QuestionIndex<'a> {
+    let mut ledger = QuestionIndex::new(testimony);
     let witness = testimony.witness.known();
     if witness.is_some_and(|witness| witness.source.0.is_some()) {
         let message = "the record tells how the witness is reached";
@@ -36,7 +39,7 @@ pub fn check_testimony<'a>(testimony: &'a Testimony<'a>, faults: &mut Vec<Fault>
     ledger
 }
 
-fn check_batches(ledger: &Ledger, faults: &mut Vec<Fault>) {
+fn check_batches(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
     let in_turns = matches!(
         ledger.testimony.record.known(),
         Some(TestimonyRecord::Conversation(_))
@@ -79,7 +82,7 @@ fn check_batches(ledger: &Ledger, faults: &mut Vec<Fault>) {
     }
 }
 
-fn check_line_breaks(ledger: &Ledger, mention: &Mention, faults: &mut Vec<Fault>) {
+fn check_line_breaks(ledger: &QuestionIndex, mention: &Mention, faults: &mut Vec<Fault>) {
     let Some(wording) = &mention.wording else {
         return;
     };
@@ -103,7 +106,7 @@ fn check_line_breaks(ledger: &Ledger, mention: &Mention, faults: &mut Vec<Fault>
     faults.push(Fault::new(code, ledger.path_of(mention), message));
 }
 
-fn check_copy(ledger: &Ledger, copy: &Mention, original: &Mention, faults: &mut Vec<Fault>) {
+fn check_copy(ledger: &QuestionIndex, copy: &Mention, original: &Mention, faults: &mut Vec<Fault>) {
     let (code, problem) = if original.answered == Some(true) {
         (
             Code::AnsweredAndUnanswered,
@@ -124,7 +127,7 @@ fn check_copy(ledger: &Ledger, copy: &Mention, original: &Mention, faults: &mut 
     faults.push(Fault::new(code, ledger.path_of(copy), message));
 }
 
-fn check_ids(ledger: &Ledger, faults: &mut Vec<Fault>) {
+fn check_ids(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
     for same_id in ledger.by_id.chunk_by(|a, b| a.0 == b.0) {
         let id = same_id[0].0;
         let mentions = same_id.iter().map(|&(_, index)| &ledger.mentions[index]);

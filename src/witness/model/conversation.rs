@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
-use super::object::{missing, once, require};
-use super::{Field, List, Load, Raw, Save};
-use crate::fault::{Fault, Result, quote};
+use crate::diagnostic::{Fault, Result, quote};
 use crate::json::{self, Kind, Reader, Text, Writer};
+use crate::schema::object::{missing, once, require};
+use crate::schema::{Field, List, Load, Raw, Save};
 
 /// A request whose messages end with the witness's final reply.
 #[derive(Clone, Debug)]

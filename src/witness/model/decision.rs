@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use super::object::define;
-use super::{Field, List, Load, Object, OptionalList, Raw, Testimony, Unescaped};
-use crate::fault::{Fault, Result};
+use super::Testimony;
+use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Text};
+use crate::schema::object::define;
+use crate::schema::{Field, List, Load, Object, OptionalList, Raw, Unescaped};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 
 define! {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use uuid::Uuid;
 
-use super::object::{define, missing};
-use super::{Defaulted, Extra, Field, Load, Object, Raw, Save, is_marker};
-use crate::fault::{Fault, Result};
+use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Kind, Reader, Text, Writer};
+use crate::schema::object::{define, missing};
+use crate::schema::{Defaulted, Extra, Field, Load, Object, Raw, Save, is_marker};
 use crate::witness::ids::WitnessId;
 
 define! {

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use uuid::Uuid;
 
-use super::object::define;
-use super::{Conversation, Field, List, Load, Object, OptionalList, Raw, Save, Timestamp, Witness};
-use crate::fault::{Fault, Result};
+use super::{Conversation, Witness};
+use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Kind, Reader, Text, Writer};
+use crate::schema::object::define;
+use crate::schema::{Field, List, Load, Object, OptionalList, Raw, Save, Timestamp};
 use crate::witness::ids::{QuestionId, Seat};
 
 define! {

@@ -4,7 +4,7 @@ import json
 from collections import deque
 from contextlib import suppress
 
-from onrecord.errors import ExaminationError, RecordError
+from onrecord._errors import ExaminationError, RecordError
 from onrecord.witness import Testimony, testimony_attachment_name
 from onrecord.witness.examination.dossier import Dossier
 from onrecord.witness.examination.folder import DECISION, OTHER_MESSAGES, Folder

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from onrecord.errors import ExaminationError, RecordError
-from onrecord.validation import check
+from onrecord._errors import ExaminationError, RecordError
+from onrecord._validation import check
 from onrecord.witness import AgoraSource, AnthropicSource, Conversation, Testimony, Witness
 from onrecord.witness.examination.privacy import Secrets, text_of, url_problem
 from onrecord.witness.examination.steps import Enrolment

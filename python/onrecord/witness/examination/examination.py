@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Self, cast
 
-from onrecord.errors import ExaminationError
+from onrecord._errors import ExaminationError
 from onrecord.witness import (
     Attachment,
     CouncilSeat,

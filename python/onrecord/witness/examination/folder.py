@@ -17,8 +17,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from onrecord._errors import ExaminationError
 from onrecord._extras import live_extra
-from onrecord.errors import ExaminationError
 from onrecord.witness.examination.step_json import dump_step, load_step
 from onrecord.witness.examination.steps import Step
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from uuid import UUID
 
-from onrecord.errors import ExaminationError
+from onrecord._errors import ExaminationError
 from onrecord.witness import (
     Attachment,
     BatchedQuestion,

@@ -4,8 +4,8 @@ import re
 from typing import TYPE_CHECKING, Any, Self
 
 from onrecord._core import decode_json
+from onrecord._errors import ExaminationError, RecordError
 from onrecord._extras import live_extra
-from onrecord.errors import ExaminationError, RecordError
 from onrecord.witness import AnthropicSource, Unheard
 from onrecord.witness.examination.hearing import Hearing, Outcome
 from onrecord.witness.examination.privacy import ANTHROPIC_KEY_VARIABLES, from_env, own_endpoint

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from onrecord.errors import RecordError
-from onrecord.validation import check
+from onrecord._errors import RecordError
+from onrecord._validation import check
 from onrecord.witness import Conversation, Testimony, Unheard
 from onrecord.witness.examination.hearing import Hearing, Outcome
 from onrecord.witness.examination.privacy import Secrets, text_of

@@ -5,7 +5,7 @@ from dataclasses import fields
 from os import PathLike
 
 from onrecord._core import read_text
-from onrecord.errors import BatchError, ExaminationError, RecordError
+from onrecord._errors import BatchError, ExaminationError, RecordError
 from onrecord.witness import (
     BatchedQuestion,
     CouncilSeat,

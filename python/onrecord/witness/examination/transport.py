@@ -11,8 +11,8 @@ from typing import Any
 
 import httpx2
 
+from onrecord._errors import ExaminationError
 from onrecord._http_logs import guard_loggers, unlogged
-from onrecord.errors import ExaminationError
 from onrecord.witness import Unheard
 
 CONNECT_SECONDS = 10.0

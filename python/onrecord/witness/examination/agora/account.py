@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 from uuid import UUID
 
-from onrecord.errors import ExaminationError
+from onrecord._errors import ExaminationError
 from onrecord.witness.examination.privacy import from_env, url_problem
 
 _KEY_BYTES = 32

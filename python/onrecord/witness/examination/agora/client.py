@@ -9,8 +9,8 @@ from uuid import UUID
 
 import httpx2
 
+from onrecord._errors import ExaminationError
 from onrecord._http_logs import unlogged
-from onrecord.errors import ExaminationError
 from onrecord.witness import Timestamp, Unheard
 from onrecord.witness.examination.agora.account import AgoraAccount
 from onrecord.witness.examination.agora.crypto import signed

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Self
 
+from onrecord._errors import ExaminationError
 from onrecord._extras import live_extra
-from onrecord.errors import ExaminationError
 from onrecord.witness import AgoraSource
 from onrecord.witness.examination.agora.account import AgoraAccount
 from onrecord.witness.examination.hearing import Hearing, Inbox, Outcome

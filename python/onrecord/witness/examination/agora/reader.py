@@ -12,7 +12,7 @@ from onrecord.witness.examination.hearing import Inbox
 from onrecord.witness.examination.steps import now
 
 _INDEX_PAGE = 150
-_MOST_PAGES = 50  # Under a flood, what is left stays unread until the next drain.
+_MAX_PAGES = 50  # Under a flood, what is left stays unread until the next drain.
 _SHORTEST_PAUSE = 0.25
 _RETRY_SECONDS = 30  # The read after a deadline decides the record, so it too is retried.
 _REFUSED_FIELD = (400, 404, 422)
@@ -68,7 +68,7 @@ class InboxReader:
     async def _drain_inbox(self, seconds: float) -> Unheard | None:
         why = None
         try:
-            for _ in range(_MOST_PAGES):
+            for _ in range(_MAX_PAGES):
                 news = await self._save_index(seconds)
                 news |= self._keep(await self._fetch(seconds))
                 if not news:
@@ -84,7 +84,7 @@ class InboxReader:
 
     async def _save_index(self, seconds: float) -> bool:
         news, offset = False, 0
-        while self._has_index and offset < _INDEX_PAGE * _MOST_PAGES:
+        while self._has_index and offset < _INDEX_PAGE * _MAX_PAGES:
             try:
                 reply = await self._fetch(seconds, view="index", limit=_INDEX_PAGE, offset=offset)
             except CallError as error:

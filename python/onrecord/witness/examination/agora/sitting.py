@@ -3,7 +3,7 @@
 import asyncio
 from uuid import UUID
 
-from onrecord.errors import ExaminationError
+from onrecord._errors import ExaminationError
 from onrecord.witness import Unheard
 from onrecord.witness.examination.agora.client import AgoraClient, CallError
 from onrecord.witness.examination.agora.reader import InboxReader

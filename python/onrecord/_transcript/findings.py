@@ -1,0 +1,49 @@
+"""Putting each of a record's findings in one place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from onrecord._report import Finding
+from onrecord._transcript.view import Entry
+
+
+class Findings:
+    """Hands out each finding once, so inner parts of a record must ask before outer ones."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        self._unplaced = dict(enumerate(findings))
+        self._severities = Counter(finding.severity for finding in findings)
+        self._numbers: defaultdict[str, list[int]] = defaultdict(list)
+        for number, finding in enumerate(findings):
+            self._numbers[finding.code].append(number)
+            path = finding.path
+            while path:
+                self._numbers[path].append(number)
+                path = path.rpartition("/")[0]
+
+    def __bool__(self) -> bool:
+        return bool(self._unplaced)
+
+    def take(self, *keys: str) -> list[Entry]:
+        """The findings that have one of these codes, or are at or under one of these paths."""
+        return [
+            _entry(self._unplaced.pop(number))
+            for key in keys
+            for number in self._numbers.pop(key, ())
+            if number in self._unplaced
+        ]
+
+    def summary(self) -> list[Entry]:
+        """How many findings there are, and all those that found no better place."""
+        counts = [
+            f"{count:,} {severity}{'s' if count > 1 else ''}"
+            for severity, count in sorted(self._severities.items())
+        ]
+        total = Entry("fact", "Findings", ", ".join(counts) or "none", remark=True)
+        return [total, *map(_entry, self._unplaced.values())]
+
+
+def _entry(finding: Finding) -> Entry:
+    text = f"{finding.code}: {finding.message}"
+    text += f" ({finding.path})" if finding.path else ""
+    return Entry(finding.severity, finding.severity.title(), text, remark=True)

@@ -1,0 +1,84 @@
+"""A recall conversation: what the agent said, and beside it what its tools returned."""
+
+from collections.abc import Sequence
+
+from onrecord._core import encode_json
+from onrecord._transcript.findings import Findings
+from onrecord._transcript.view import Entry, Group, Section, Transcript
+from onrecord.recall import (
+    AssertionState,
+    MemoryCitation,
+    RecallMeta,
+    ToolTrace,
+    read_conversation,
+    truncate_chars,
+)
+
+_OUTPUT_CHARS = 500
+
+
+def transcribe_conversation(
+    text: str, findings: Findings, tools: Sequence[str] | None
+) -> Transcript:
+    """The transcript of a recall conversation. Only `tools`, if given, count as memory."""
+    conversation = read_conversation(text, tools=tools)
+    said = [
+        Entry("gap", "No answer", "The conversation ends before one", remark=True)
+        if conversation.answer is None
+        else Entry("answer", "Answer", conversation.answer),
+        *findings.take("cited-not-retrieved"),
+        Entry("fact", "Self-report", _self_report(conversation.meta), remark=True),
+        *findings.take("footer-malformed", "found-without-retrieval"),
+    ]
+    calls = [_call(number, call) for number, call in enumerate(conversation.trace.tools, 1)]
+    if unpaired := findings.take("call-unanswered", "output-unpaired"):
+        calls.append(unpaired)
+    cited = [
+        _citation(citation, conversation.assertions.get(citation.entity))
+        for citation in conversation.citations
+    ]
+    cited += findings.take("output-not-json")
+    sections = [
+        Section("Answer", [said]),
+        Section("Tool calls", calls or [[Entry("fact", "Calls", "none", remark=True)]]),
+        Section("Citations", [cited or [Entry("fact", "Retrieved", "nothing", remark=True)]]),
+    ]
+    return Transcript("Recall conversation", [], sections)
+
+
+def _self_report(meta: RecallMeta | None) -> str:
+    if meta is None:
+        return "none"
+    claims = [] if meta.found is None else ["found" if meta.found else "not found"]
+    if meta.uncertainty is not None:
+        claims.append(f"uncertainty {meta.uncertainty:g}")
+    return ", ".join(claims) or "empty"
+
+
+def _call(number: int, call: ToolTrace) -> Group:
+    entries = [Entry("call", f"Call {number}", call.name or "[no name]", remark=not call.name)]
+    if call.args is not None:
+        entries.append(Entry("fact", "Arguments", _spelled(call.args)))
+    if not call.answered:
+        return [*entries, Entry("gap", "No result", "The record holds none", remark=True)]
+    output = truncate_chars(_spelled(call.output), _OUTPUT_CHARS)
+    result = Entry("gap", "Failed", output) if call.is_error else Entry("aside", "Result", output)
+    return [*entries, result]
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else encode_json(value)
+
+
+def _citation(citation: MemoryCitation, state: AssertionState | None) -> Entry:
+    details = {
+        "stance": state and state.stance,
+        "lifecycle": state and state.lifecycle,
+        "confidence": citation.confidence,
+        "asserted by": citation.source,
+        "created": citation.created_at,
+    }
+    named = " · ".join(filter(None, (citation.entity, citation.type, citation.name)))
+    told = ", ".join(f"{name} {value}" for name, value in details.items() if value is not None)
+    kind = {"C": "Concept", "P": "Proposition", "A": "Assertion"}[citation.entity[0]]
+    return Entry("memory", kind, f"{named}\n{told}" if told else named)

@@ -1,0 +1,123 @@
+"""A transcript for a terminal.
+
+Every row of every text starts with a gutter, and left of the gutter stand only our own labels.
+Texts are wrapped here, because a terminal's own wrapping would carry them into the margin.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from unicodedata import category, east_asian_width
+
+from click import style
+
+from onrecord._transcript.text import safe_lines
+from onrecord._transcript.view import Entry, Group, Tone, Transcript
+
+_MARGIN = 16
+_WIDEST = 110
+# In a terminal narrower than this, labels stand above their texts.
+_NARROWEST_WITH_MARGIN = 50
+_NARROWEST = 24
+# Stands for the second cell of a wide character while a line is wrapped. Safe text has no NUL.
+_SECOND_CELL = "\0"
+_PERHAPS_WIDE = re.compile("[^\0-\u10ff]")
+
+
+def _codes(fg: str | None = None, **attributes: bool) -> str:
+    return style("", fg=fg, reset=False, **attributes)
+
+
+_RESET = style("")
+_BOLD = _codes(bold=True)
+_DIM = _codes(dim=True)
+# Of the label and its gutter, and of the text.
+_COLORS: dict[Tone, tuple[str, str]] = {
+    "title": (_DIM, _BOLD),
+    "fact": (_DIM, ""),
+    "witness": (_BOLD, _BOLD),
+    "question": (_codes("cyan"), ""),
+    "answer": (_codes("green"), ""),
+    "late": (_codes("magenta"), ""),
+    "aside": (_DIM, _codes(dim=True, italic=True)),
+    "call": (_codes("cyan"), _BOLD),
+    "memory": (_codes("green"), ""),
+    "gap": (_codes("yellow"), ""),
+    "error": (_codes("red", bold=True), _codes("red")),
+    "warning": (_codes("yellow", bold=True), _codes("yellow")),
+}
+# These follow the entry before them without an empty row.
+_CLOSE: set[Tone] = {"fact", "error", "warning"}
+
+
+class Terminal:
+    """Renders transcripts for a terminal that is `columns` wide."""
+
+    opening = closing = ""
+
+    def __init__(self, columns: int, *, color: bool) -> None:
+        self._color = color
+        self._width = min(max(columns, _NARROWEST), _WIDEST)
+        self._margin = _MARGIN if columns >= _NARROWEST_WITH_MARGIN else 0
+        self._room = self._width - self._margin - len(" │ ")
+        # As much as fits, up to a space or a wide character if there is one.
+        most = f".{{1,{self._room}}}"
+        self._rows = re.compile(rf"({most}(?:$|(?<=\S)(?= )|(?<=\0))|{most}(?!\0)) *").findall
+
+    def render(self, transcript: Transcript) -> Iterator[str]:
+        """The transcript, in pieces that end with an LF."""
+        yield self._heading(transcript.heading, "━")
+        yield from self._group(transcript.summary)
+        for section in transcript.sections:
+            yield self._heading(section.heading, "─")
+            for index, group in enumerate(section.groups):
+                if index and group[0].tone == "witness":
+                    yield "\n"
+                yield from self._group(group)
+
+    def _paint(self, codes: str, text: str) -> str:
+        return f"{codes}{text}{_RESET}" if self._color and codes else text
+
+    def _heading(self, heading: str, rule: str) -> str:
+        before, after = rule * 2, rule * (self._width - len(heading) - 4)
+        parts = (_DIM, before), (_BOLD, heading), (_DIM, after)
+        return " ".join(self._paint(*part) for part in parts) + "\n\n"
+
+    def _group(self, group: Group) -> Iterator[str]:
+        for index, entry in enumerate(group):
+            if index and entry.tone not in _CLOSE:
+                yield "\n"
+            yield self._entry(entry)
+        yield "\n"
+
+    def _entry(self, entry: Entry) -> str:
+        tone, label, text, remark, time = entry
+        accent, ink = _COLORS[tone]
+        rows = []
+        for line in safe_lines(text):
+            rows += self._wrap(line)
+        if self._color and ink:
+            rows = [self._paint(ink, row) for row in rows]
+        gutter = self._paint(accent, " ┆ " if remark else " │ ")
+        next_row = f"\n{' ' * self._margin}{gutter}"
+        margin = self._paint(accent, label.rjust(self._margin))
+        if len(label) > self._margin:
+            below = f"\n{self._paint(_DIM, time)}" if time else ""
+            return f"{margin}{below}{next_row}{next_row.join(rows)}\n"
+        if time:
+            second = f"\n{self._paint(_DIM, time.rjust(self._margin))}{gutter}"
+            rows[:2] = [rows[0] + second + "".join(rows[1:2])]
+        return f"{margin}{gutter}{next_row.join(rows)}\n"
+
+    def _wrap(self, line: str) -> list[str]:
+        if line.isascii():
+            return self._rows(line) if len(line) > self._room else [line]
+        rows = self._rows(_PERHAPS_WIDE.sub(lambda found: _cells(found[0]), line))
+        return [row.replace(_SECOND_CELL, "") for row in rows]
+
+
+@cache
+def _cells(character: str) -> str:
+    """One item for each cell that a character may take. Terminals differ, so this errs high."""
+    wide = east_asian_width(character) in "WF" or category(character) == "Cn"
+    return character + _SECOND_CELL if wide else character

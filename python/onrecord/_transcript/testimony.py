@@ -1,0 +1,217 @@
+"""One witness's part in a transcript: who it is, and what it was asked and said in each round."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from onrecord._core import encode_json
+from onrecord._core.witness import is_marker
+from onrecord._transcript.findings import Findings
+from onrecord._transcript.gaps import as_shown, each, part, quote
+from onrecord._transcript.turns import framing_entries, turn_entries
+from onrecord._transcript.view import Entry, Tone
+from onrecord.witness import (
+    AgoraExchange,
+    Asked,
+    CouncilSeat,
+    ResolvedQuestion,
+    Testimony,
+    Timestamp,
+    Unheard,
+)
+
+_SEATS = {seat: seat.title() for seat in CouncilSeat}
+_NO_TEXT = Entry("answer", "Answer", "[no text]", remark=True)
+_REASONS = {
+    "refusal": "The witness declined to answer",
+    "api_refusal": "The API refused the request",
+    "max_tokens": "The reply ran out of tokens",
+    "unreachable": "The witness could not be reached",
+    "busy": "The witness was busy",
+    "timed_out": "No reply came in time",
+    "unparsed": "The reply could not be parsed",
+    "withdrawn": "The question was withdrawn",
+    "other": "Another reason",
+}
+
+
+class Pointer(NamedTuple):
+    """A decision's pointer to one of this witness's questions."""
+
+    path: str
+    round: int | None
+    seat: CouncilSeat
+    id: int | None
+    at: Asked
+
+
+class Hearing:
+    """Sorts a testimony into a `profile` and `rounds`. The round None holds what has none.
+
+    `path` leads to the testimony within its record.
+    """
+
+    def __init__(self, findings: Findings, path: str = "", pointers: Sequence[Pointer] = ()):
+        self.profile: list[Entry] = []
+        self.rounds: defaultdict[int | None, list[Entry]] = defaultdict(list)
+        self._findings = findings
+        self._path = path
+        self._pointers = pointers
+        self._unmet: dict[int | Asked, list[Pointer]] = {}
+        for pointer in pointers:
+            key = pointer.id if isinstance(pointer.id, int) else pointer.at
+            self._unmet.setdefault(key, []).append(pointer)
+        self._entries_by_id: dict[object, int] = {}
+
+    def add_testimony(self, testimony: Testimony) -> None:
+        """Add all that the testimony holds, but for the witness's name."""
+        for label, name in ("Id", "id"), ("Description", "description"), ("Interest", "interest"):
+            if text := part(testimony.witness, name):
+                self.profile.append(quote("fact", label, text))
+        in_record: defaultdict[int, list[ResolvedQuestion]] = defaultdict(list)
+        unsent = set()
+        for question in testimony.questions():
+            if question.at and question.at.kind == "message":
+                in_record[question.at.index].append(question)
+            elif question.at:
+                unsent.add(question.at.index)
+        entries = dict(enumerate(each(testimony.unanswered)))
+        # The findings on an exchange's copy in `unanswered` go beside the question itself.
+        self._entries_by_id = {
+            part(entry, "id"): index for index, entry in entries.items() if index not in unsent
+        }
+        if testimony.conversation:
+            self._add_conversation(testimony.conversation.request, in_record)
+        elif testimony.exchanges is not None:
+            self.profile.append(Entry("fact", "Heard", "by direct message; times are UTC", True))
+            for index, exchange in enumerate(testimony.exchanges):
+                self._add_exchange(index, exchange, in_record[index])
+        else:
+            self.profile.append(quote("gap", "Record", str(testimony.record)))
+        self._add_unanswered(
+            [item for item in entries.items() if item[0] in unsent or isinstance(item[1], str)]
+        )
+
+    def add_unmet_pointers(self, why: str) -> None:
+        """Add the questions that a round lists, and that the testimony did not give."""
+        for pointers in self._unmet.values():
+            for pointer in pointers:
+                self.rounds[pointer.round] += [
+                    Entry("question", _label(pointer.seat, pointer.id), why, remark=True),
+                    *self._findings.take(pointer.path),
+                ]
+
+    def _take(self, path: str) -> list[Entry]:
+        return self._findings.take(self._path + path)
+
+    def _question(self, seat: Any, id: Any, text: str | None, at: Asked | None) -> list[Entry]:
+        label = _label(seat, id)
+        entries = [
+            Entry("question", label, "[redacted]", remark=True)
+            if text is None
+            else quote("question", label, text)
+        ]
+        key = id if isinstance(id, int) else at
+        pointers = self._unmet.pop(key, ()) if key else ()
+        if self._findings:
+            entries += self._findings.take(*(pointer.path for pointer in pointers))
+            if id in self._entries_by_id:
+                entries += self._take(f"/unanswered/{self._entries_by_id[id]}")
+        return entries
+
+    def _add_conversation(
+        self, request: dict[str, Any], asked: dict[int, list[ResolvedQuestion]]
+    ) -> None:
+        self.profile.append(quote("fact", "Model", request["model"]))
+        self.profile += turn_entries(request.get("system") or [], "aside", "System prompt")
+        pointed_from = {pointer.at: pointer.round for pointer in self._pointers}
+        entries, after_batch = self.profile, False
+        for index, turn in enumerate(each(request["messages"])):
+            role, content = (
+                (turn, turn) if isinstance(turn, str) else (turn["role"], turn["content"])
+            )
+            at, questions = Asked("message", index), asked.get(index)
+            findings = self._take(f"/record/messages/{index}")
+            speaker = "Turn" if is_marker(role) else f"{role.title()} turn"
+            if questions:
+                entries = self.rounds[questions[0].round]
+                entries += framing_entries(content)
+                for question in questions:
+                    entries += self._question(question.seat, question.id, question.text, at)
+            elif after_batch and (role == "assistant" or is_marker(role)):
+                entries += turn_entries(content, "answer", "Answer") or [_NO_TEXT]
+            elif role != "assistant" and (findings or at in pointed_from):
+                # A batch that cannot be read as one is shown as it stands.
+                entries = self.rounds[pointed_from.get(at)]
+                entries += turn_entries(content, "question", speaker)
+            else:
+                entries += turn_entries(content, "aside", speaker)
+            entries += findings
+            after_batch = bool(questions or findings or at in pointed_from) and role != "assistant"
+
+    def _add_exchange(
+        self, index: int, exchange: AgoraExchange, resolved: list[ResolvedQuestion]
+    ) -> None:
+        at, path = Asked("message", index), f"/record/{index}"
+        entries = self.rounds[number(part(exchange, "round"))]
+        if isinstance(exchange, str):
+            entries += [quote("gap", "Exchange", exchange), *self._take(path)]
+            return
+        reasons = {question.id: question.why for question in resolved if question.why}
+        numbered = enumerate(each(exchange.questions))
+        for why, run in groupby(numbered, lambda item: reasons.get(part(item[1], "id"))):
+            for nth, question in run:
+                seat, id = part(question, "seat"), part(question, "id")
+                entries += self._question(seat, id, part(question, "question"), at)
+                if self._findings:
+                    entries += self._take(f"{path}/questions/{nth}")
+            if exchange.answer is None:
+                entries.append(_no_answer(why))
+        if exchange.answer is not None:
+            entries += [_reply("answer", "Answer", exchange.answer), *self._take(f"{path}/answer")]
+        for nth, late in enumerate(each(exchange.late)):
+            entries += [_reply("late", "Late message", late), *self._take(f"{path}/late/{nth}")]
+        entries += self._take(path)
+
+    def _add_unanswered(self, unanswered: list[tuple[int, Any]]) -> None:
+        def outcome(item: tuple[int, Any]) -> tuple[int | None, Unheard]:
+            return number(part(item[1], "round")), part(item[1], "why")
+
+        for (round, why), run in groupby(unanswered, outcome):
+            entries = self.rounds[round]
+            for index, entry in run:
+                seat, id, text = (part(entry, name) for name in ("seat", "id", "question"))
+                entries += self._question(seat, id, text, Asked("unanswered", index))
+                entries += self._take(f"/unanswered/{index}")
+            entries.append(_no_answer(why))
+
+
+def number(value: object) -> int | None:
+    """A number, or None for the marker in its place."""
+    return value if isinstance(value, int) else None
+
+
+def _label(seat: Any, id: object) -> str:
+    asker = _SEATS.get(seat, "Question")
+    return f"{asker} #{id}" if isinstance(id, int) else asker
+
+
+def _reply(tone: Tone, label: str, message: object) -> Entry:
+    sent_at = part(message, "sent_at")
+    time = str(sent_at)[:16].replace("T", " ") if isinstance(sent_at, Timestamp) else ""
+    return quote(tone, label, part(message, "text"), time)
+
+
+def _no_answer(why: Unheard | str | None) -> Entry:
+    if why is None:
+        return Entry("gap", "No answer", "The record does not say why", remark=True)
+    if isinstance(why, str):
+        return quote("gap", "No answer", why)
+    details = [
+        as_shown(detail) if isinstance(detail, str) else encode_json(detail)
+        for detail in (why.detail, why.category, why.explanation)
+        if detail is not None
+    ]
+    text = ": ".join([_REASONS.get(why.reason, why.reason), *details])
+    return Entry("gap", "No answer", text, remark=True)

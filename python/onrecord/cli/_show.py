@@ -1,0 +1,132 @@
+"""`onrecord show`."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import click
+
+from onrecord import _core
+from onrecord._archive import follow
+from onrecord._report import Finding
+from onrecord.cli import _options, exit_on
+
+if TYPE_CHECKING:
+    from onrecord._transcript.page import Page
+    from onrecord._transcript.terminal import Terminal
+
+_Record: TypeAlias = tuple[str, int, str, str, list[Finding]]
+
+
+@click.command()
+@click.argument("path")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["text", "html"]),
+    default="text",
+    help="text: for a terminal. html: one self-contained page.",
+)
+@click.option(
+    "--line",
+    type=click.IntRange(1, 2**63),
+    metavar="N",
+    help="Show only the record that starts on this line, as validate names it.",
+)
+@_options.tools
+def show(path: str, output: str, line: int | None, tools: Sequence[str] | None) -> None:
+    """Show records as a transcript, with their findings in place.
+
+    Testimonies and decisions are shown by round and witness. A recall conversation is shown as
+    its answer, tool calls and citations. PATH is a file, a folder, or - for standard input.
+
+    Exits with 0 whatever the findings, and with 2 if not everything could be read.
+    """
+    files = _core.list_files([path])
+    if line and len(files) > 1:
+        raise click.UsageError("--line needs one file, and PATH is a folder of several")
+    printer = _Printer(_renderer(output, path), line, tools)
+    problems: Sequence[str] = ()
+    with suppress(_PastLineError):
+        problems = follow(_core.extract(files, line, tools), files, printer.print)
+    printer.finish()
+    if not (printer.started or problems):
+        problems = [f"{path}: {printer.why_nothing()}"]
+    exit_on(problems)
+
+
+def _renderer(output: str, path: str) -> "Page | Terminal":
+    if output == "html":
+        from onrecord._transcript.page import Page
+
+        return Page(Path(path).name or path)
+    from shutil import get_terminal_size
+
+    from onrecord._transcript.terminal import Terminal
+
+    color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return Terminal(get_terminal_size().columns, color=color)
+
+
+class _PastLineError(Exception):
+    """Ends the reading, as no later record can start on the wanted line."""
+
+
+class _Printer:
+    """Prints records as they come, and nothing at all if none does."""
+
+    def __init__(
+        self, renderer: "Page | Terminal", line: int | None, tools: Sequence[str] | None
+    ) -> None:
+        self.started = False
+        self._renderer = renderer
+        self._line = line
+        self._tools = tools
+        self._before = self._after = 0
+
+    def print(self, records: list[_Record]) -> None:
+        from onrecord._transcript.build import transcribe
+
+        render, tools = self._renderer.render, self._tools
+        for file, line, kind, text, findings in records:
+            if self._line and line > self._line:
+                self._after = line
+                raise _PastLineError
+            if kind == "elsewhere":
+                self._before = line
+                continue
+            with _collector_paused():
+                shown = "".join(render(transcribe(f"{file}:{line}", kind, text, findings, tools)))
+            if not self.started:
+                _write(self._renderer.opening)
+                self.started = True
+            _write(shown)
+
+    def finish(self) -> None:
+        if self.started:
+            _write(self._renderer.closing)
+
+    def why_nothing(self) -> str:
+        nearest = [f"on line {line}" for line in (self._before, self._after) if line]
+        if not nearest:
+            return "no records were found"
+        return f"no record starts on line {self._line}; there is one {' and one '.join(nearest)}"
+
+
+def _write(text: str) -> None:
+    # Colour has been decided, so click need not search the text for it.
+    click.echo(text, nl=False, color=True)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A transcript has no cycles, and searching a large one for them doubles its cost."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -1,0 +1,239 @@
+"""Invented recall conversations, with replies shaped like those of the 0.14 KIP engine.
+
+`python -m reference.recall_corpus FILE [--conversations N] [--shape SHAPE]` writes an archive.
+"""
+
+import argparse
+import json
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from reference.prose import Prose, Style
+
+Json = dict[str, Any]
+
+TOOL = "execute_kip_readonly"
+_SPACE = "kip:space:default"
+_NAMES = ["Ines", "Porto", "Zoë", "Harbour survey", "Tuesday stand-up", "京都", "Sourdough"]
+_TYPES = ["Person", "Place", "Event", "Experience", "Topic"]
+_PREDICATES = ["lives_in", "works_at", "prefers", "attended"]
+
+
+class Step(NamedTuple):
+    """One call and its result, before they are given a shape."""
+
+    call_id: str
+    args: Any
+    output: Any
+
+
+class Exchange(NamedTuple):
+    """A question, rounds of parallel calls, and the answer."""
+
+    question: str
+    rounds: list[list[Step]]
+    answer: str
+
+
+def dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def envelope(result: object) -> Json:
+    entry = {"status": "succeeded", "result": result, "context": {"space_id": _SPACE}}
+    execution = {"mode": "independent", "on_error": "stop"}
+    return {"kip": "2.0", "status": "succeeded", "execution": execution, "results": [entry]}
+
+
+def anda(steps: list[Step]) -> list[Json]:
+    calls = [{"type": "ToolCall", "name": TOOL, "args": s.args, "callId": s.call_id} for s in steps]
+    outputs = [
+        {"type": "ToolOutput", "name": TOOL, "output": s.output, "callId": s.call_id} for s in steps
+    ]
+    return [{"role": "assistant", "content": calls}, {"role": "tool", "content": outputs}]
+
+
+def anthropic(steps: list[Step]) -> list[Json]:
+    calls = [{"type": "tool_use", "id": s.call_id, "name": TOOL, "input": s.args} for s in steps]
+    results = [
+        {"type": "tool_result", "tool_use_id": s.call_id, "content": dumps(s.output)} for s in steps
+    ]
+    return [{"role": "assistant", "content": calls}, {"role": "user", "content": results}]
+
+
+def chat(steps: list[Step]) -> list[Json]:
+    calls = [
+        {
+            "id": s.call_id,
+            "type": "function",
+            "function": {"name": TOOL, "arguments": dumps(s.args)},
+        }
+        for s in steps
+    ]
+    results = [
+        {"role": "tool", "tool_call_id": s.call_id, "content": dumps(s.output)} for s in steps
+    ]
+    return [{"role": "assistant", "content": None, "tool_calls": calls}, *results]
+
+
+def responses(steps: list[Step]) -> list[Json]:
+    calls = [
+        {"type": "function_call", "call_id": s.call_id, "name": TOOL, "arguments": dumps(s.args)}
+        for s in steps
+    ]
+    results = [
+        {"type": "function_call_output", "call_id": s.call_id, "output": dumps(s.output)}
+        for s in steps
+    ]
+    return calls + results
+
+
+def mcp(steps: list[Step]) -> list[Json]:
+    asked, answered = anthropic(steps)
+    for step, result in zip(steps, answered["content"], strict=True):
+        summary = [{"type": "text", "text": "The query succeeded."}]
+        result["content"] = {"content": summary, "structuredContent": step.output, "isError": False}
+    return [asked, answered]
+
+
+SHAPES: dict[str, Callable[[list[Step]], list[Json]]] = {
+    shape.__name__: shape for shape in (anda, anthropic, chat, responses, mcp)
+}
+
+
+def messages(exchange: Exchange, shape: str) -> list[Json]:
+    def said(role: str, text: str) -> Json:
+        return {
+            "role": role,
+            "content": [{"type": "Text", "text": text}] if shape == "anda" else text,
+        }
+
+    tool_use = [message for steps in exchange.rounds for message in SHAPES[shape](steps)]
+    return [said("user", exchange.question), *tool_use, said("assistant", exchange.answer)]
+
+
+class Memory:
+    """Draws replies and exchanges over a space of `size` elements of each kind."""
+
+    def __init__(self, seed: int, style: Style = "english", size: int = 5000) -> None:
+        self._random = Random(seed)
+        self._prose = Prose(self._random, style)
+        self._size = size
+
+    def search(self, hits: int) -> Json:
+        concepts = [self._concept() for _ in range(hits)]
+        found = [
+            {
+                "element": concept,
+                "id": concept["id"],
+                "kind": "concept",
+                "retrieval": {"mode": "keyword", "score": (score := self._random.random())},
+                "score": score,
+                "snippet": concept["name"],
+            }
+            for concept in concepts
+        ]
+        context = {"index_seq": 412, "mode": "keyword", "score_semantics": "bm25"}
+        return envelope({"exhaustive": True, "hits": found, "search_context": context})
+
+    def find(self, rows: int) -> Json:
+        return envelope([self._claim() for _ in range(rows)])
+
+    def belief(self) -> Json:
+        def side(count: int) -> Json:
+            ids = [self._id("A") for _ in range(count)]
+            return {"assertion_ids": ids, "root_groups": [], "score": 0.9 if count else 0.0}
+
+        row = {
+            "basis": {"policy": {"id": "kip:policy:baseline"}, "space_id": _SPACE},
+            "opposition": side(0),
+            "proposition_id": self._id("P"),
+            "status": "accepted",
+            "support": side(2),
+        }
+        return envelope([row])
+
+    def exchange(self, rounds: int = 2) -> Exchange:
+        random = self._random
+
+        def step(command: str, output: Json) -> Step:
+            return Step(f"call_{random.getrandbits(64):x}", {"command": command}, output)
+
+        steps = [
+            [
+                step('SEARCH CONCEPT "Porto"', self.search(random.randint(2, 8))),
+                step("FIND(?p, ?a) WHERE { … }", self.find(random.randint(1, 4))),
+            ]
+            for _ in range(rounds)
+        ]
+        steps.append([step("FIND(?b) WHERE { ?b BELIEF (id: :p) }", self.belief())])
+        cited = steps[0][0].output["results"][0]["result"]["hits"][0]["id"]
+        report = dumps({"found": random.random() < 0.9, "uncertainty": random.randint(0, 16) / 16})
+        answer = f"{self._prose.text(600)} ({cited})\n<memory_meta>{report}</memory_meta>"
+        return Exchange(self._prose.text(200), steps, answer)
+
+    def _id(self, tag: str) -> str:
+        return f"{tag}-{self._random.randint(1, self._size)}"
+
+    def _element(self, kind: str, **members: object) -> Json:
+        sequence = self._random.randint(1, 400)
+        time = f"2026-03-{sequence % 28 + 1:02}T09:{sequence % 60:02}:16.536Z"
+        system = {
+            "created_at": time,
+            "created_tx": f"{_SPACE}#{sequence}",
+            "origin": {"channel": "engine", "principal_id": "kip:principal:system"},
+            "plane_versions": {"attributes": 1, "retention": 0, "structural": 0},
+            "space_seq": sequence,
+            "state": "active",
+            "updated_at": time,
+            "updated_tx": f"{_SPACE}#{sequence}",
+            "version": 1,
+        }
+        common = {"_system": system, "governance": {"authority_class": "descriptive"}}
+        common |= {"id": self._id(kind[0].upper()), "kind": kind, "space_id": _SPACE}
+        return dict(sorted((common | members).items()))
+
+    def _concept(self) -> Json:
+        return self._element(
+            "concept",
+            attributes={"summary": self._prose.text(250)},
+            name=self._random.choice(_NAMES),
+            schema_ref=f"kip://domains/general@1.0.0/{self._random.choice(_TYPES)}",
+        )
+
+    def _claim(self) -> list[Json]:
+        proposition = self._element(
+            "proposition",
+            object={"id": self._id("C")},
+            predicate_ref=f"kip://domains/general@1.0.0/{self._random.choice(_PREDICATES)}",
+            subject={"id": self._id("C")},
+        )
+        assertion = self._element(
+            "assertion",
+            asserted_by={"id": self._id("C")},
+            confidence=self._random.randint(1, 10) / 10,
+            lifecycle={"status": "active"},
+            mode="stated",
+            proposition={"id": proposition["id"]},
+            stance="support",
+        )
+        return [proposition, assertion]
+
+
+def write_archive(path: Path, conversations: int, shape: str, seed: int) -> None:
+    memory = Memory(seed)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for number in range(conversations):
+            print(dumps({"_id": number, "messages": messages(memory.exchange(), shape)}), file=file)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m reference.recall_corpus")
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--conversations", type=int, default=1000)
+    parser.add_argument("--shape", choices=SHAPES, default="anda")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    write_archive(options.file, options.conversations, options.shape, options.seed)

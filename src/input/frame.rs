@@ -1,0 +1,209 @@
+//! Cutting a stream into blocks, and each block into the JSON values that it holds.
+//!
+//! What is cut never depends on where a block ends: when the bytes at hand cannot settle a
+//! question, the framer keeps them for the next block.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::ops::Range;
+
+use super::MAX_RECORD_BYTES;
+use super::layout::{Cut, Layout, Step, Then};
+use super::stream::{Meter, Stream};
+use crate::diagnostic::Fault;
+use crate::diagnostic::Position;
+use crate::record::{Entry, read_entries};
+
+/// Large enough to make locking rare, and small enough to stay in a core's cache.
+pub const BLOCK_BYTES: usize = 512 << 10;
+
+/// A thread gives back the room that a larger record took.
+const MAX_KEPT_BYTES: usize = 8 << 20;
+
+/// Bounds the list of a block's units, however small they are.
+const MAX_UNITS: usize = 4096;
+
+/// A compressed file is refused once it has grown a hundredfold and given this much that
+/// cannot be a record: blanks, oversized values, and scraps, which are tiny or no JSON.
+const MAX_FILLER: u64 = 2 << 30;
+const SCRAP_BYTES: usize = 32;
+const SCRAP_COST: u64 = 1024;
+
+/// A stretch of a block: usually one record, but it may be a list, several values or rubbish.
+#[derive(Debug)]
+struct Unit {
+    position: Position,
+    /// Its bytes in the block, or why there are none to read.
+    bytes: Result<Range<usize>, Box<Fault>>,
+}
+
+/// A thread's reusable room for one block.
+#[derive(Debug, Default)]
+pub struct Block {
+    /// The stream's bytes, and stale ones after them.
+    bytes: Vec<u8>,
+    units: Vec<Unit>,
+}
+
+impl Block {
+    /// Gives `visit` each record of the block.
+    pub fn visit(&mut self, visit: &mut impl FnMut(Entry)) {
+        for Unit { position, bytes } in self.units.drain(..) {
+            match bytes {
+                Ok(range) => read_entries(&self.bytes[range], position, visit),
+                Err(fault) => visit(Entry::unreadable(position, fault)),
+            }
+        }
+        if self.bytes.len() > MAX_KEPT_BYTES {
+            self.bytes = Vec::new();
+        }
+    }
+
+    fn grow_to(&mut self, length: usize) -> io::Result<()> {
+        let more = length.saturating_sub(self.bytes.len());
+        self.bytes.try_reserve_exact(more)?;
+        self.bytes.resize(self.bytes.len() + more, 0);
+        Ok(())
+    }
+}
+
+/// Reads one stream, block by block.
+pub struct Framer {
+    stream: Stream,
+    meter: Meter,
+    block_bytes: usize,
+    layout: Layout,
+    /// Bytes that were read but not cut. They come before the rest of the stream.
+    unread: VecDeque<u8>,
+    /// Set once the stream has given all that it will.
+    ended: Option<io::Result<()>>,
+    position: Position,
+    consumed: u64,
+    filler: u64,
+}
+
+impl Framer {
+    /// Frames `stream`, whose stored size `meter` counts.
+    pub fn new(stream: Stream, meter: Meter, block_bytes: usize) -> Self {
+        Self {
+            stream,
+            meter,
+            block_bytes,
+            layout: Layout::default(),
+            unread: VecDeque::new(),
+            ended: None,
+            position: Position::START,
+            consumed: 0,
+            filler: 0,
+        }
+    }
+
+    /// Fills `block`, and tells whether another follows. After an error, its units still count.
+    pub fn next(&mut self, block: &mut Block) -> io::Result<bool> {
+        block.units.clear();
+        let (mut filled, mut wanted) = (0, self.block_bytes);
+        let cut = loop {
+            block.grow_to(wanted)?;
+            filled = self.fill(&mut block.bytes[..wanted], filled);
+            let cut = self.cut(&block.bytes[..filled], &mut block.units);
+            if cut > 0 || self.is_spent() {
+                break cut;
+            }
+            // The last step goes past the limit at once, which saves copying that much again.
+            wanted = match 2 * wanted {
+                MAX_RECORD_BYTES.. => MAX_RECORD_BYTES + BLOCK_BYTES,
+                doubled => doubled,
+            };
+        };
+        self.unread
+            .shrink_to(MAX_KEPT_BYTES.max(2 * self.unread.len()));
+        self.unread.extend(&block.bytes[cut..filled]);
+        self.unread.rotate_right(filled - cut);
+        if self.filler > MAX_FILLER && self.consumed > 100 * self.meter.get() {
+            let cause = "it decompresses hugely, to text that is not records";
+            return Err(io::Error::other(cause));
+        }
+        if cut > 0 && !self.is_spent() {
+            return Ok(true);
+        }
+        match self.ended.take() {
+            None => Ok(true),
+            Some(Ok(())) if self.layout.in_array() => Err(io::Error::other(format!(
+                "the array is cut off at line {}",
+                self.position.line
+            ))),
+            Some(ended) => ended.map(|()| false).map_err(|error| self.explain(error)),
+        }
+    }
+
+    /// Whether there is nothing more to put in a block.
+    fn is_spent(&self) -> bool {
+        self.ended.is_some() && self.unread.is_empty()
+    }
+
+    /// Reads into the room after `filled`, as far as there is anything, and gives the new count.
+    fn fill(&mut self, bytes: &mut [u8], mut filled: usize) -> usize {
+        while filled < bytes.len() && !self.is_spent() {
+            let mut source = (&mut self.unread).chain(&mut self.stream);
+            match source.read(&mut bytes[filled..]) {
+                Ok(0) => self.ended = Some(Ok(())),
+                Ok(read) => filled += read,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => self.ended = Some(Err(error)),
+            }
+        }
+        filled
+    }
+
+    /// Lists the units that `bytes` start with, and gives their length.
+    fn cut(&mut self, bytes: &[u8], units: &mut Vec<Unit>) -> usize {
+        let then = match self.ended {
+            _ if !self.is_spent() => Then::More,
+            Some(Ok(())) => Then::End,
+            _ => Then::Failure,
+        };
+        let mut at = 0;
+        while units.len() < MAX_UNITS
+            && let Some(step) = self.layout.step(&bytes[at..], then, self.position)
+        {
+            at += self.take(step, at, &bytes[at..], units);
+        }
+        at
+    }
+
+    /// Accounts for one step over `rest`, which starts at `at`, and gives its length.
+    fn take(&mut self, step: Step, at: usize, rest: &[u8], units: &mut Vec<Unit>) -> usize {
+        let (length, is_one_line) = (step.length, matches!(step.cut, Cut::Line));
+        let is_value = matches!(step.cut, Cut::Line | Cut::Value);
+        let bytes = match step.cut {
+            Cut::Nothing => None,
+            Cut::Line | Cut::Value => Some(Ok(at..at + length)),
+            Cut::Fault(fault) => Some(Err(fault)),
+        };
+        if let Some(bytes) = bytes {
+            let position = self.position.claim();
+            units.push(Unit { position, bytes });
+            if length < SCRAP_BYTES || !matches!(rest[0], b'{' | b'[') {
+                self.filler += SCRAP_COST.max(length as u64);
+            }
+        }
+        self.consumed += length as u64;
+        self.filler += if is_value { 0 } else { length as u64 };
+        if is_one_line {
+            self.position.column += length as u64;
+        } else {
+            self.position.pass(&rest[..length]);
+        }
+        length
+    }
+
+    fn explain(&self, error: io::Error) -> io::Error {
+        let line = self.position.line;
+        io::Error::other(match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                format!("the compressed stream is cut off at line {line}")
+            }
+            _ => format!("reading stopped at line {line}: {error}"),
+        })
+    }
+}

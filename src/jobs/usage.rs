@@ -1,0 +1,233 @@
+//! Which memories the conversations of an archive retrieved, and what they said of their recall.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::jobs::validate::Finding;
+use crate::recall::{Conversation, Found, check_outputs, first_citations, split_footer};
+use crate::record::Entry;
+use crate::record::Record;
+use crate::scan::Job;
+
+/// Uncertainties are added as whole numbers of this part of 1, so that their sum does not depend
+/// on how the work was divided.
+const UNCERTAINTY_UNIT: f64 = (1_u128 << 64) as f64;
+
+/// The figures of some conversations.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    /// How many were read.
+    pub conversations: u64,
+    /// Those in which a tool returned a memory.
+    pub with_citations: u64,
+    /// Those whose footer has a `found`.
+    pub reported_found: u64,
+    /// Those whose footer says `found: true`.
+    pub claimed_found: u64,
+    /// Those whose footer has an `uncertainty`.
+    pub reported_uncertainty: u64,
+    /// Outputs that hold ids which cannot be cited.
+    pub unread_outputs: u64,
+    /// Records that could not be read.
+    pub invalid: u64,
+    /// Records of other kinds.
+    pub skipped: u64,
+    uncertainty: u128,
+}
+
+impl Totals {
+    /// The mean of the uncertainties that were reported, if any was.
+    pub fn mean_uncertainty(&self) -> Option<f64> {
+        let samples = self.reported_uncertainty;
+        (samples > 0).then(|| self.uncertainty as f64 / UNCERTAINTY_UNIT / samples as f64)
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.conversations += other.conversations;
+        self.with_citations += other.with_citations;
+        self.reported_found += other.reported_found;
+        self.claimed_found += other.claimed_found;
+        self.reported_uncertainty += other.reported_uncertainty;
+        self.unread_outputs += other.unread_outputs;
+        self.invalid += other.invalid;
+        self.skipped += other.skipped;
+        self.uncertainty += other.uncertainty;
+    }
+}
+
+/// Counts the use of memories.
+pub struct CountUsage {
+    /// The only tools whose outputs count as memory. None counts them all.
+    pub tools: Option<Vec<String>>,
+}
+
+/// What one block of an archive adds to the usage.
+#[derive(Default)]
+pub struct Sample {
+    totals: Totals,
+    /// The records and outputs that could not be read.
+    pub findings: Vec<Finding>,
+    /// Each id once for each conversation and way in which it came.
+    sightings: Vec<Sighting>,
+    called_tools: HashSet<String>,
+    pool: String,
+}
+
+struct Sighting {
+    entity: Range<usize>,
+    type_name: Option<Range<usize>>,
+    name: Option<Range<usize>>,
+    is_behind_belief: bool,
+}
+
+impl Sample {
+    fn store(&mut self, text: &str) -> Range<usize> {
+        self.pool.push_str(text);
+        self.pool.len() - text.len()..self.pool.len()
+    }
+
+    fn add_memories<'f>(&mut self, found: impl Iterator<Item = &'f Found> + Clone) {
+        let before = self.sightings.len();
+        for citation in first_citations(found.clone()) {
+            let sighting = Sighting {
+                entity: self.store(citation.entity),
+                type_name: citation.type_name.map(|text| self.store(text)),
+                name: citation.name.map(|text| self.store(text)),
+                is_behind_belief: false,
+            };
+            self.sightings.push(sighting);
+        }
+        self.totals.with_citations += u64::from(self.sightings.len() > before);
+        let mut seen = HashSet::default();
+        for id in found
+            .flat_map(Found::belief_ids)
+            .filter(|id| seen.insert(*id))
+        {
+            let sighting = Sighting {
+                entity: self.store(id),
+                type_name: None,
+                name: None,
+                is_behind_belief: true,
+            };
+            self.sightings.push(sighting);
+        }
+    }
+
+    fn add_called_tools(&mut self, conversation: &Conversation, tools: &[String]) {
+        let entries = &conversation.trace.entries;
+        for tool in tools {
+            if !self.called_tools.contains(tool) && entries.iter().any(|call| call.name == *tool) {
+                self.called_tools.insert(tool.clone());
+            }
+        }
+    }
+
+    fn add_self_report(&mut self, conversation: &Conversation) {
+        let footer = conversation
+            .final_text()
+            .and_then(|(_, text)| split_footer(&text).1);
+        let (footer, totals) = (footer.unwrap_or_default(), &mut self.totals);
+        totals.reported_found += u64::from(footer.found.is_some());
+        totals.claimed_found += u64::from(footer.found == Some(true));
+        if let Some(uncertainty) = footer.uncertainty {
+            totals.reported_uncertainty += 1;
+            totals.uncertainty += (uncertainty * UNCERTAINTY_UNIT) as u128;
+        }
+    }
+}
+
+impl Job for CountUsage {
+    type Output = Sample;
+
+    fn visit(&self, entry: Entry, sample: &mut Sample) {
+        let mut faults = Vec::new();
+        match entry.record {
+            Ok(Record::Conversation(conversation)) => {
+                let tools = self.tools.as_deref();
+                check_outputs(&conversation, tools, &mut faults);
+                sample.totals.conversations += 1;
+                sample.totals.unread_outputs += faults.len() as u64;
+                sample.add_memories(conversation.trace.found(tools));
+                sample.add_called_tools(&conversation, tools.unwrap_or_default());
+                sample.add_self_report(&conversation);
+            }
+            Ok(_) => sample.totals.skipped += 1,
+            Err(fault) => {
+                sample.totals.invalid += 1;
+                faults.push(*fault);
+            }
+        }
+        let position = entry.position;
+        sample
+            .findings
+            .extend(faults.into_iter().map(|fault| Finding { position, fault }));
+    }
+
+    fn weight(sample: &Sample) -> usize {
+        let sightings = sample.sightings.len() * size_of::<Sighting>();
+        sample.pool.len() + sightings + sample.findings.len() * Finding::WEIGHT
+    }
+}
+
+/// How much one memory was used.
+#[derive(Debug, Default)]
+pub struct MemoryUse {
+    /// The first type that it came with.
+    pub type_name: Option<Box<str>>,
+    /// The first name that it came with.
+    pub name: Option<Box<str>>,
+    /// How many conversations retrieved it as an element.
+    pub retrieved: u64,
+    /// How many had it behind a BELIEF row.
+    pub behind_beliefs: u64,
+}
+
+/// The usage of a whole archive. It grows with the number of distinct memories alone.
+#[derive(Default)]
+pub struct Usage {
+    /// The figures of all conversations.
+    pub totals: Totals,
+    /// Of the tools that were named, those that some conversation called.
+    pub called_tools: HashSet<String>,
+    memories: HashMap<Box<str>, MemoryUse>,
+}
+
+impl Usage {
+    /// Adds the next block's sample.
+    pub fn add(&mut self, sample: &Sample) {
+        self.totals.add(&sample.totals);
+        self.called_tools
+            .extend(sample.called_tools.iter().cloned());
+        let text = |span: &Range<usize>| &sample.pool[span.clone()];
+        for sighting in &sample.sightings {
+            let entity = text(&sighting.entity);
+            let memory = match self.memories.get_mut(entity) {
+                Some(memory) => memory,
+                None => self.memories.entry(entity.into()).or_default(),
+            };
+            memory.retrieved += u64::from(!sighting.is_behind_belief);
+            memory.behind_beliefs += u64::from(sighting.is_behind_belief);
+            if memory.type_name.is_none() {
+                memory.type_name = sighting.type_name.as_ref().map(|span| text(span).into());
+            }
+            if memory.name.is_none() {
+                memory.name = sighting.name.as_ref().map(|span| text(span).into());
+            }
+        }
+    }
+
+    /// Each memory by its id: the most used first, and then by tag and number.
+    pub fn ranking(&self) -> Vec<(&str, &MemoryUse)> {
+        let mut ranking: Vec<_> = self
+            .memories
+            .iter()
+            .map(|(id, used)| (&**id, used))
+            .collect();
+        ranking.sort_by_cached_key(|&(id, used)| {
+            let uses = std::cmp::Reverse((used.retrieved, used.behind_beliefs));
+            (uses, id.bytes().next(), id.len(), id)
+        });
+        ranking
+    }
+}

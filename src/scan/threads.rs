@@ -1,0 +1,235 @@
+//! Reading files on several threads, with results in file order and in bounded memory.
+//!
+//! Threads take turns to cut a block from a file, and work on their blocks at the same time.
+
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{io, mem, thread};
+
+use super::schedule::{Piece, Schedule, Task};
+use crate::input::files::is_stdin;
+use crate::input::frame::{BLOCK_BYTES, Block, Framer};
+use crate::input::stream;
+use crate::record::Entry;
+
+const MAX_THREADS: usize = 256;
+
+/// One value may be a list of millions of records, whose results must not pile up.
+const MAX_RECORDS_IN_PIECE: usize = 4096;
+
+/// Something to do with every record of an archive.
+pub trait Job: Send + Sync + 'static {
+    /// What it makes of some records that follow each other.
+    type Output: Default + Send + 'static;
+
+    /// Adds one record to the output.
+    fn visit(&self, entry: Entry, output: &mut Self::Output);
+
+    /// Roughly how many bytes an output holds.
+    fn weight(output: &Self::Output) -> usize;
+}
+
+/// A job under way. Dropping it stops the threads.
+pub struct Scan<J: Job> {
+    shared: Arc<Shared<J>>,
+    /// Why the files collected so far could not be read whole.
+    pub problems: Vec<String>,
+}
+
+struct Shared<J: Job> {
+    job: J,
+    state: Mutex<State<J::Output>>,
+    /// Wakes the threads.
+    work: Condvar,
+    /// Wakes the collector.
+    results: Condvar,
+}
+
+struct State<T> {
+    schedule: Schedule<T>,
+    /// How many threads are waiting on `work`.
+    waiting: usize,
+    /// How many threads have not ended.
+    running: usize,
+    stopped: bool,
+}
+
+type Locked<'s, J> = MutexGuard<'s, State<<J as Job>::Output>>;
+
+impl<J: Job> Scan<J> {
+    /// Starts `job` on `files`, with `threads` threads or else one for each core.
+    pub fn start(
+        job: J,
+        mut files: Vec<PathBuf>,
+        threads: Option<NonZeroUsize>,
+    ) -> io::Result<Self> {
+        // Two readers of standard input would each get parts of it.
+        let mut has_stdin = false;
+        files.retain(|file| !(is_stdin(file) && mem::replace(&mut has_stdin, true)));
+        let threads = threads.or(thread::available_parallelism().ok());
+        let threads = threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS);
+        let state = State {
+            schedule: Schedule::new(files, threads),
+            waiting: 0,
+            running: threads,
+            stopped: false,
+        };
+        let shared = Arc::new(Shared {
+            job,
+            state: Mutex::new(state),
+            work: Condvar::new(),
+            results: Condvar::new(),
+        });
+        let scan = Self {
+            shared,
+            problems: Vec::new(),
+        };
+        for _ in 0..threads {
+            let shared = Arc::clone(&scan.shared);
+            // Never joined: a thread may be stuck on a pipe, and must not hold up Ctrl-C.
+            let started = thread::Builder::new().spawn(move || shared.work());
+            started.map_err(|error| io::Error::other(format!("cannot start a thread: {error}")))?;
+        }
+        Ok(scan)
+    }
+
+    /// The next pieces in order, after a short wait at most. None when all have been given.
+    pub fn collect(&mut self) -> Option<Vec<Piece<J::Output>>> {
+        const PATIENCE: Duration = Duration::from_millis(50);
+        let shared = &*self.shared;
+        let keep_waiting =
+            |state: &mut State<_>| state.running > 0 && !state.schedule.is_pressing();
+        let waited = shared
+            .results
+            .wait_timeout_while(shared.lock(), PATIENCE, keep_waiting);
+        let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
+        let pieces = state.schedule.collect();
+        let ended = state.running == 0;
+        drop(state);
+        shared.work.notify_all();
+        for piece in &pieces {
+            let failure = piece.failure.iter();
+            self.problems
+                .extend(failure.map(|error| format!("{}: {error}", piece.file.display())));
+        }
+        (!ended || !pieces.is_empty()).then_some(pieces)
+    }
+
+    /// How many bytes of the files, as they are stored, have been read.
+    pub fn bytes_read(&self) -> u64 {
+        self.shared.lock().schedule.bytes_read()
+    }
+}
+
+impl<J: Job> Drop for Scan<J> {
+    fn drop(&mut self) {
+        self.shared.lock().stopped = true;
+        self.shared.work.notify_all();
+    }
+}
+
+impl<J: Job> Shared<J> {
+    fn work(&self) {
+        let mut block = Block::default();
+        while let Some(mut task) = self.next_task() {
+            let cut = guarded(|| cut_block(&mut task, &mut block));
+            let more = task.framer.take().filter(|_| matches!(cut, Ok(true)));
+            self.hand_back(&task, more);
+            let mut output = J::Output::default();
+            let visited = guarded(|| {
+                self.visit(&task, &mut block, &mut output);
+                Ok(())
+            });
+            let mut state = self.deliver(&task, output, visited.and(cut).err());
+            state.schedule.finish(&task);
+        }
+        self.lock().running -= 1;
+        self.results.notify_one();
+    }
+
+    fn next_task(&self) -> Option<Task> {
+        let mut state = self.lock();
+        while !state.stopped && state.schedule.has_work() {
+            if let Some(task) = state.schedule.claim() {
+                return Some(task);
+            }
+            state = self.wait(state);
+        }
+        None
+    }
+
+    fn hand_back(&self, task: &Task, framer: Option<Framer>) {
+        let mut state = self.lock();
+        state.schedule.hand_back(task, framer);
+        if state.waiting > 0 {
+            self.work.notify_all();
+        }
+    }
+
+    /// Runs the job on a block. What it has not delivered on the way is left in `output`.
+    fn visit(&self, task: &Task, block: &mut Block, output: &mut J::Output) {
+        let mut records = 0;
+        block.visit(&mut |entry| {
+            if records == MAX_RECORDS_IN_PIECE {
+                let mut state = self.deliver(task, mem::take(output), None);
+                while !state.stopped && state.schedule.is_backed_up(task) {
+                    state = self.wait(state);
+                }
+                records = 0;
+            }
+            self.job.visit(entry, output);
+            records += 1;
+        });
+    }
+
+    fn deliver(&self, task: &Task, output: J::Output, failure: Option<io::Error>) -> Locked<'_, J> {
+        let (file, weight) = (Arc::clone(&task.path), J::weight(&output));
+        let piece = Piece {
+            file,
+            output,
+            failure,
+        };
+        let mut state = self.lock();
+        if !state.stopped {
+            state.schedule.deliver(task, piece, weight);
+        }
+        if state.schedule.is_pressing() {
+            self.results.notify_one();
+        }
+        state
+    }
+
+    fn lock(&self) -> Locked<'_, J> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait<'s>(&self, mut state: Locked<'s, J>) -> Locked<'s, J> {
+        state.waiting += 1;
+        let mut state = self
+            .work
+            .wait(state)
+            .unwrap_or_else(PoisonError::into_inner);
+        state.waiting -= 1;
+        state
+    }
+}
+
+fn cut_block(task: &mut Task, block: &mut Block) -> io::Result<bool> {
+    let framer = match &mut task.framer {
+        Some(framer) => framer,
+        unopened => {
+            let stream = stream::open(&task.path, task.meter.clone())?;
+            unopened.insert(Framer::new(stream, task.meter.clone(), BLOCK_BYTES))
+        }
+    };
+    framer.next(block)
+}
+
+/// A panic would leave the collector waiting for ever, so it is reported as the file's failure.
+fn guarded<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let bug = |_| Err(io::Error::other("reading stopped on a bug in onrecord"));
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(bug)
+}

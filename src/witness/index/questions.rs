@@ -1,0 +1,374 @@
+//! An index of a testimony's questions, wherever each stands.
+
+use std::borrow::Cow;
+
+use crate::json::{self, Reader, Text};
+use crate::schema::{Field, List, Load, is_marker};
+use crate::witness::batch::{self, BatchError, Quoted};
+use crate::witness::ids::{QuestionId, Seat};
+use crate::witness::model::{
+    AgoraExchange, Asked, Role, Testimony, TestimonyRecord, Turn, Unanswered,
+};
+
+/// A question's text, in whichever form the record has it.
+#[derive(Debug)]
+pub enum Wording<'a> {
+    /// Within a batch's text.
+    Quoted(Quoted<'a>),
+    /// As a JSON string.
+    Text(Text<'a>),
+}
+
+impl Wording<'_> {
+    /// The text itself.
+    pub fn get(&self) -> Cow<'_, str> {
+        match self {
+            Self::Quoted(quoted) => quoted.text(),
+            Self::Text(text) => text.get(),
+        }
+    }
+}
+
+/// One mention of a question. Whatever is redacted is None, and equals anything.
+#[derive(Debug)]
+pub struct Mention<'a> {
+    /// The turn, exchange or unanswered entry that holds it.
+    pub at: Asked,
+    /// Its index among an exchange's questions.
+    pub nth: Option<usize>,
+    /// None also for a question from before batches.
+    pub id: Option<QuestionId>,
+    /// Who asked.
+    pub seat: Option<Seat>,
+    /// When.
+    pub round: Option<u32>,
+    /// What.
+    pub wording: Option<Wording<'a>>,
+    /// Whether its batch got an answer.
+    pub answered: Option<bool>,
+    /// The other mention of the same question: one is in the record, one in `unanswered`.
+    pub twin: Option<usize>,
+}
+
+impl Mention<'_> {
+    /// The first of seat and round in which this differs from those given.
+    pub fn differs_from(&self, seat: Option<Seat>, round: Option<u32>) -> Option<&'static str> {
+        if self
+            .seat
+            .zip(seat)
+            .is_some_and(|(ours, theirs)| ours != theirs)
+        {
+            return Some("seat");
+        }
+        let differs = self
+            .round
+            .zip(round)
+            .is_some_and(|(ours, theirs)| ours != theirs);
+        differs.then_some("round")
+    }
+
+    /// Whether the two have the same text, as far as can be told.
+    pub fn same_text(&self, other: &Self) -> bool {
+        match (&self.wording, &other.wording) {
+            (Some(Wording::Text(ours)), Some(Wording::Text(theirs))) => ours == theirs,
+            (Some(ours), Some(theirs)) => ours.get() == theirs.get(),
+            _ => true,
+        }
+    }
+
+    /// Whether this only repeats a question of the record.
+    pub fn is_copy(&self) -> bool {
+        self.twin.is_some() && matches!(self.at, Asked::Unanswered(_))
+    }
+}
+
+/// A turn or exchange that puts questions.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    /// Its index among the turns or exchanges.
+    pub index: usize,
+    /// None if it is redacted or unreadable.
+    pub round: Option<u32>,
+    /// Whether it got an answer, unless a redaction hides that.
+    pub answered: Option<bool>,
+    /// Whether its text is canonical, or why that does not parse.
+    pub canonical: Result<bool, BatchError>,
+}
+
+/// Everything that a testimony asks.
+#[derive(Debug)]
+pub struct QuestionIndex<'a> {
+    /// What it indexes.
+    pub testimony: &'a Testimony<'a>,
+    /// In the order of the record.
+    pub batches: Vec<Batch>,
+    /// Sorted by place: the record's questions, then the unanswered ones.
+    pub mentions: Vec<Mention<'a>>,
+    /// The id and index of each mention that has an id, sorted.
+    pub by_id: Vec<(QuestionId, usize)>,
+    /// Whether a redaction hides anything that the checks need.
+    pub redacted: bool,
+    /// The places whose questions cannot all be told, sorted.
+    opaque: Vec<Asked>,
+}
+
+impl<'a> QuestionIndex<'a> {
+    /// Indexes `testimony`, parsing its batches.
+    pub fn new(testimony: &'a Testimony<'a>) -> Self {
+        let mut ledger = Self {
+            testimony,
+            batches: Vec::new(),
+            mentions: Vec::with_capacity(12),
+            by_id: Vec::new(),
+            redacted: false,
+            opaque: Vec::new(),
+        };
+        match ledger.need(&testimony.record) {
+            Some(TestimonyRecord::Conversation(request)) => ledger.add_turns(&request.turns),
+            Some(TestimonyRecord::Exchanges(exchanges)) => {
+                for (index, exchange) in exchanges.iter().enumerate() {
+                    ledger.add_exchange(index, exchange);
+                }
+            }
+            None => {}
+        }
+        ledger.need(&testimony.unanswered.0);
+        for (index, entry) in testimony.unanswered.0.items().iter().enumerate() {
+            ledger.add_unanswered(Asked::Unanswered(index), entry);
+        }
+        ledger.index_ids();
+        ledger
+    }
+
+    /// Whether `at` may hold questions that cannot be read.
+    pub fn is_opaque(&self, at: Asked) -> bool {
+        let all_hidden = match (at, &self.testimony.record) {
+            (Asked::Unanswered(_), _) => self.testimony.unanswered.0.known().is_none(),
+            (_, Field::Known(TestimonyRecord::Conversation(c))) => c.turns.known().is_none(),
+            (_, record) => record.known().is_none(),
+        };
+        all_hidden || self.opaque.binary_search(&at).is_ok()
+    }
+
+    /// Whether `unanswered` may hold questions that cannot be read.
+    pub fn hides_unanswered(&self) -> bool {
+        self.is_opaque(Asked::Unanswered(0))
+            || matches!(self.opaque.last(), Some(Asked::Unanswered(_)))
+    }
+
+    /// The entries of `by_id` for one id.
+    pub fn with_id(&self, id: QuestionId) -> &[(QuestionId, usize)] {
+        let start = self.by_id.partition_point(|&(other, _)| other < id);
+        let rest = &self.by_id[start..];
+        &rest[..rest.partition_point(|&(other, _)| other == id)]
+    }
+
+    /// The index of the mention that a pointer leads to. In the record, the ids must agree.
+    pub fn find(&self, at: Asked, id: Option<QuestionId>) -> Option<usize> {
+        let first = match (at, id) {
+            (Asked::Message(_), Some(id)) => {
+                let named = self.with_id(id);
+                named
+                    .get(named.partition_point(|&(_, i)| self.mentions[i].at < at))?
+                    .1
+            }
+            _ => self.mentions.partition_point(|mention| mention.at < at),
+        };
+        let mention = self.mentions.get(first)?;
+        let holds = matches!(at, Asked::Unanswered(_)) || mention.id == id;
+        (mention.at == at && holds).then_some(first)
+    }
+
+    /// A JSON pointer to a turn, an exchange or an unanswered entry.
+    pub fn path_to(&self, at: Asked) -> String {
+        match (at, &self.testimony.record) {
+            (Asked::Unanswered(index), _) => format!("/unanswered/{index}"),
+            (Asked::Message(index), Field::Known(TestimonyRecord::Exchanges(_))) => {
+                format!("/record/{index}")
+            }
+            (Asked::Message(index), _) => format!("/record/messages/{index}"),
+        }
+    }
+
+    /// A JSON pointer to a mention.
+    pub fn path_of(&self, mention: &Mention) -> String {
+        match mention.nth {
+            Some(nth) => format!("{}/questions/{nth}", self.path_to(mention.at)),
+            None => self.path_to(mention.at),
+        }
+    }
+
+    fn need<'f, T>(&mut self, field: &'f Field<T>) -> Option<&'f T> {
+        self.redacted |= field.known().is_none();
+        field.known()
+    }
+
+    /// Like `need`, for a part without which the questions at `at` cannot be told.
+    fn need_at<'f, T>(&mut self, at: Asked, field: &'f Field<T>) -> Option<&'f T> {
+        if field.known().is_none() {
+            self.opaque.push(at);
+        }
+        self.need(field)
+    }
+
+    fn add_turns(&mut self, turns: &'a List<Turn<'a>>) {
+        self.need(turns);
+        let turns = turns.items();
+        for (index, turn) in turns.iter().enumerate() {
+            let at = Asked::Message(index);
+            if let Some(turn) = self.need_at(at, turn)
+                && self.need_at(at, &turn.role).is_some()
+                && let Some(text) = &turn.last_text
+                && let Some(text) = self.need_at(at, text)
+            {
+                let answered = turns.get(index + 1).map_or(Some(false), |next| {
+                    Some(*next.known()?.role.known()? == Role::Assistant)
+                });
+                self.add_user_text(index, text, answered);
+            }
+        }
+    }
+
+    fn add_user_text(&mut self, index: usize, text: &'a str, answered: Option<bool>) {
+        let first = self.mentions.len();
+        let mention = |id, seat, wording| Mention {
+            at: Asked::Message(index),
+            nth: None,
+            id,
+            seat,
+            round: None,
+            wording,
+            answered,
+            twin: None,
+        };
+        let (round, canonical) = if text.starts_with(batch::HEADING) {
+            let outline = batch::parse(text, |question| {
+                let (id, seat, hidden) = (question.id, question.seat, is_marker(question.span));
+                let wording = (!hidden).then_some(Wording::Quoted(question));
+                self.redacted |= hidden;
+                self.mentions.push(mention(Some(id), Some(seat), wording));
+            });
+            let round = outline.as_ref().ok().map(|outline| outline.round);
+            (round, outline.map(|outline| outline.canonical))
+        } else if let Some((seat, round, question)) = lone_question(text) {
+            let wording = self.need(&question).cloned().map(Wording::Text);
+            let seat = self.need(&seat).copied();
+            self.mentions.push(mention(None, seat, wording));
+            (self.need(&round).copied(), Ok(true))
+        } else {
+            return;
+        };
+        if canonical.is_err() {
+            self.mentions.truncate(first);
+            self.opaque.push(Asked::Message(index));
+        }
+        for mention in &mut self.mentions[first..] {
+            mention.round = round;
+        }
+        self.batches.push(Batch {
+            index,
+            round,
+            answered,
+            canonical,
+        });
+    }
+
+    fn add_exchange(&mut self, index: usize, exchange: &'a Field<AgoraExchange<'a>>) {
+        let at = Asked::Message(index);
+        let Some(exchange) = self.need_at(at, exchange) else {
+            return;
+        };
+        let round = self.need(&exchange.round).copied();
+        let answered = Some(exchange.answer.is_some());
+        self.batches.push(Batch {
+            index,
+            round,
+            answered,
+            canonical: Ok(true),
+        });
+        self.need_at(at, &exchange.questions);
+        for (nth, question) in exchange.questions.items().iter().enumerate() {
+            if let Some(question) = self.need_at(at, question) {
+                let mention = Mention {
+                    at,
+                    nth: Some(nth),
+                    id: self.need_at(at, &question.id).copied(),
+                    seat: self.need(&question.seat).copied(),
+                    round,
+                    wording: self.need(&question.question).cloned().map(Wording::Text),
+                    answered,
+                    twin: None,
+                };
+                self.mentions.push(mention);
+            }
+        }
+    }
+
+    fn add_unanswered(&mut self, at: Asked, entry: &'a Field<Unanswered<'a>>) {
+        if let Some(entry) = self.need_at(at, entry) {
+            let mention = Mention {
+                at,
+                nth: None,
+                id: entry
+                    .id
+                    .as_ref()
+                    .and_then(|id| self.need_at(at, id))
+                    .copied(),
+                seat: self.need(&entry.seat).copied(),
+                round: self.need(&entry.round).copied(),
+                wording: self.need(&entry.question).cloned().map(Wording::Text),
+                answered: Some(false),
+                twin: None,
+            };
+            self.mentions.push(mention);
+        }
+    }
+
+    fn index_ids(&mut self) {
+        let mentions = &mut self.mentions;
+        self.by_id.reserve_exact(mentions.len());
+        let ids = mentions.iter().enumerate();
+        self.by_id
+            .extend(ids.filter_map(|(index, mention)| Some((mention.id?, index))));
+        self.by_id.sort_unstable();
+        for same_id in self.by_id.chunk_by(|a, b| a.0 == b.0) {
+            pair_twins(mentions, same_id);
+        }
+    }
+}
+
+/// Pairs the record's questions with their entries in `unanswered`, the silent ones first.
+fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, usize)]) {
+    let in_record = same_id.partition_point(|&(_, i)| matches!(mentions[i].at, Asked::Message(_)));
+    let (put, entries) = same_id.split_at(in_record);
+    let mut entries = entries.iter();
+    for answered in [false, true] {
+        for &(_, put) in put {
+            if (mentions[put].answered == Some(true)) == answered
+                && let Some(&(_, entry)) = entries.next()
+                // Beside an answered question, an entry with other text is another question.
+                && (!answered || mentions[put].same_text(&mentions[entry]))
+            {
+                mentions[put].twin = Some(entry);
+                mentions[entry].twin = Some(put);
+            }
+        }
+    }
+}
+
+/// The seat, round and text of a question from before batches, which a turn carried as JSON.
+fn lone_question(text: &str) -> Option<(Field<Seat>, Field<u32>, Field<Text<'_>>)> {
+    if !text.trim_start().starts_with('{') {
+        return None;
+    }
+    let (mut seat, mut round, mut question) = (None, None, None);
+    let read = json::read(text, |reader: &mut Reader| {
+        reader.object(|value, key| match &**key {
+            "asked_by" => Load::load(value).map(|read| seat = Some(read)),
+            "round" => Load::load(value).map(|read| round = Some(read)),
+            "question" => Load::load(value).map(|read| question = Some(read)),
+            _ => value.skip(),
+        })
+    });
+    read.ok().and(Some((seat?, round?, question?)))
+}
