@@ -7,7 +7,7 @@ PIP := "$(BIN)/python" -m pip install --quiet --no-compile --disable-pip-version
 
 CRATES := . fuzz tests/interop benches/upstream
 
-.PHONY: run test lint format bench interop fuzz build lock
+.PHONY: run test lint format docs bench interop fuzz build lock
 
 run: build
 	"$(BIN)/onrecord" validate examples
@@ -31,6 +31,9 @@ format: .venv/.dev
 	"$(BIN)/ruff" check --fix-only --quiet
 	"$(BIN)/ruff" format --quiet
 	for crate in $(CRATES); do cargo fmt --manifest-path $$crate/Cargo.toml; done
+
+docs: build
+	"$(BIN)/python" .ci/tables.py
 
 bench: .venv/.dev build
 	"$(BIN)/python" -m benches $(ONLY)

@@ -1,6 +1,7 @@
 """The manual's examples run, and its lists are complete."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 
 import onrecord
 import onrecord.witness
-from onrecord._core import SEVERITIES
+from onrecord._core import RULES
 from tests.cases import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,14 +61,14 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-def test_every_finding_code_is_explained():
-    rows = re.findall(
-        r"^\| `([a-z-]+)` \| (error|warning) \|", text_of("docs/findings.md"), re.MULTILINE
-    )
-    assert dict(rows) == SEVERITIES
+def test_the_tables_of_findings_are_those_of_the_registry():
+    tables = runpy.run_path(str(ROOT / ".ci" / "tables.py"))
+    page = text_of("docs/findings.md")
+    assert tables["with_tables"](page) == page, "run `make docs`"
+    assert all(f"| `{code}` |" in page for _, code, *_ in RULES)
 
 
 @pytest.mark.parametrize("module", [onrecord, onrecord.witness], ids=lambda module: module.__name__)
 def test_every_public_name_is_documented(module):
-    manual = text_of("docs/api.md") + text_of("docs/examination.md")
+    manual = "".join(map(text_of, PAGES))
     assert [name for name in module.__all__ if not re.search(rf"\b{name}\b", manual)] == []

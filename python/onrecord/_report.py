@@ -4,7 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from onrecord._core import SEVERITIES
+from onrecord._core import RULES
+
+SEVERITIES = {code: severity for _, code, severity, *_ in RULES}
 
 
 @dataclass(frozen=True, slots=True)

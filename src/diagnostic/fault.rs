@@ -1,87 +1,10 @@
 //! What can be wrong with a record: a stable code, a message and a place.
 
+use std::any::Any;
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
-use super::Position;
-
-/// Whether a fault makes its record invalid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    /// The record is invalid.
-    Error,
-    /// The record is valid, but someone should look.
-    Warning,
-}
-
-impl Severity {
-    /// The spelling that users see.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-}
-
-macro_rules! codes {
-    ($($variant:ident $name:literal $severity:ident,)*) => {
-        /// The kind of a fault. `docs/findings.md` explains each.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Code {
-            $(#[doc = $name] $variant,)*
-        }
-
-        impl Code {
-            /// Every code, in the order of its discriminant.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The spelling that users see.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            /// Whether this kind of fault makes a record invalid.
-            pub fn severity(self) -> Severity {
-                match self { $(Self::$variant => Severity::$severity,)* }
-            }
-        }
-    };
-}
-
-codes! {
-    JsonSyntax "json-syntax" Error,
-    TooLarge "too-large" Error,
-    TooDeep "too-deep" Error,
-    UnknownRecord "unknown-record" Error,
-    Schema "schema" Error,
-    SourceLeaked "source-leaked" Error,
-    BatchMalformed "batch-malformed" Error,
-    BatchNotCanonical "batch-not-canonical" Warning,
-    AnswerMissing "answer-missing" Error,
-    RoundOrder "round-order" Error,
-    ForgedLine "forged-line" Error,
-    UnquotedText "unquoted-text" Warning,
-    DuplicateId "duplicate-id" Error,
-    DuplicateMessage "duplicate-message" Error,
-    PartsMissing "parts-missing" Error,
-    TimeOrder "time-order" Warning,
-    UnansweredMissing "unanswered-missing" Error,
-    AnsweredAndUnanswered "answered-and-unanswered" Error,
-    QuestionMismatch "question-mismatch" Error,
-    TestimonyMissing "testimony-missing" Error,
-    TestimonyRedacted "testimony-redacted" Warning,
-    TestimonyOmitted "testimony-omitted" Warning,
-    DuplicateAttachment "duplicate-attachment" Error,
-    WitnessMismatch "witness-mismatch" Error,
-    PointerDangling "pointer-dangling" Error,
-    QuestionUnlisted "question-unlisted" Warning,
-    FoundWithoutRetrieval "found-without-retrieval" Warning,
-    CitedNotRetrieved "cited-not-retrieved" Warning,
-    FooterMalformed "footer-malformed" Warning,
-    CallUnanswered "call-unanswered" Warning,
-    OutputUnpaired "output-unpaired" Warning,
-    OutputNotJson "output-not-json" Warning,
-}
+use super::{Code, Position};
 
 /// One thing wrong with a record.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +17,21 @@ pub struct Fault {
     pub path: String,
     /// For bad JSON, the byte at which reading stopped, until [`Fault::locate`] words it.
     pub offset: Option<usize>,
+    /// Set if nothing is wrong with the value, and reading it was broken off.
+    pub interruption: Option<Interruption>,
 }
+
+/// The caller's own reason to stop, such as Ctrl-C, on its way back through the readers.
+#[derive(Clone, Debug)]
+pub struct Interruption(pub Arc<dyn Any + Send + Sync>);
+
+impl PartialEq for Interruption {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Interruption {}
 
 /// Faults are rare, so they are boxed to keep the successful case in registers.
 pub type Result<T> = std::result::Result<T, Box<Fault>>;
@@ -108,13 +45,19 @@ impl Fault {
             message: message.to_string(),
             path: path.to_string(),
             offset: None,
+            interruption: None,
         }
     }
 
     /// A wrong value. The readers of the values around it fill in the path.
     #[cold]
     pub fn schema(message: impl Display) -> Box<Self> {
-        Box::new(Self::new(Code::Schema, "", message))
+        Box::new(Self::new(Code::SCHEMA, "", message))
+    }
+
+    /// Whether reading cannot go on after it.
+    pub fn is_fatal(&self) -> bool {
+        self.offset.is_some() || self.interruption.is_some()
     }
 
     /// The same fault, seen from the object or array that holds its value at `step`.

@@ -2,6 +2,10 @@
 
 mod fault;
 mod position;
+mod rules;
+mod sink;
 
-pub use fault::{Code, Fault, Result, Severity, quote};
+pub use fault::{Fault, Interruption, Result, quote};
 pub use position::Position;
+pub use rules::{Code, Severity};
+pub use sink::Diagnostics;

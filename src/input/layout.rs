@@ -38,7 +38,7 @@ fn step(length: usize, cut: Cut) -> Option<Step> {
 fn misplaced(length: usize, message: &str) -> Option<Step> {
     step(
         length,
-        Cut::Fault(Fault::new(Code::JsonSyntax, "", message).into()),
+        Cut::Fault(Fault::new(Code::JSON_SYNTAX, "", message).into()),
     )
 }
 

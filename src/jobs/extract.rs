@@ -48,7 +48,7 @@ impl Job for Extract {
                 Err(_) => "unreadable",
             },
             json: entry.json.to_owned(),
-            faults: self.validate.faults(&entry.record),
+            faults: self.validate.faults(&entry.record).0,
         });
     }
 

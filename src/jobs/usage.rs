@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::diagnostic::Diagnostics;
 use crate::jobs::validate::Finding;
 use crate::recall::{Conversation, Found, check_outputs, first_citations, split_footer};
 use crate::record::Entry;
@@ -145,7 +146,8 @@ impl Job for CountUsage {
         match entry.record {
             Ok(Record::Conversation(conversation)) => {
                 let tools = self.tools.as_deref();
-                check_outputs(&conversation, tools, &mut faults);
+                let mut keep = |fault| faults.push(fault);
+                check_outputs(&conversation, tools, &mut Diagnostics::new(&mut keep));
                 sample.totals.conversations += 1;
                 sample.totals.unread_outputs += faults.len() as u64;
                 sample.add_memories(conversation.trace.found(tools));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::diagnostic::Position;
-use crate::diagnostic::{Code, Fault, Result, Severity};
+use crate::diagnostic::{Code, Diagnostics, Fault, Result, Severity};
 use crate::input::MAX_RECORD_BYTES;
 use crate::json::Writer;
 use crate::recall;
@@ -80,23 +80,26 @@ pub struct Validate {
 }
 
 impl Validate {
-    /// All that is wrong with one record.
-    pub fn faults(&self, record: &Result<Record>) -> Vec<Fault> {
+    /// All that is wrong with one record, and whether any of it went unchecked.
+    pub fn faults(&self, record: &Result<Record>) -> (Vec<Fault>, bool) {
         let mut faults = Vec::new();
+        let mut keep = |fault| faults.push(fault);
+        let sink = &mut Diagnostics::new(&mut keep);
         match record {
-            Ok(Record::Testimony(testimony)) => drop(check_testimony(testimony, &mut faults)),
-            Ok(Record::Decision(decision, listed)) => check_decision(decision, listed, &mut faults),
+            Ok(Record::Testimony(testimony)) => drop(check_testimony(testimony, sink)),
+            Ok(Record::Decision(decision, listed)) => check_decision(decision, listed, sink),
             Ok(Record::Conversation(conversation)) => {
-                recall::check(conversation, self.tools.as_deref(), &mut faults);
+                recall::check(conversation, self.tools.as_deref(), sink);
             }
             Ok(Record::Redacted) => {
                 let message = "the whole record is redacted, and was not checked";
-                faults.push(Fault::new(Code::TestimonyRedacted, "", message));
+                sink.report_unchecked(Code::TESTIMONY_REDACTED, "", message);
             }
             Ok(Record::Skipped) => {}
-            Err(fault) => faults.push(Fault::clone(fault)),
+            Err(fault) => sink.add(Fault::clone(fault)),
         }
-        faults
+        let is_unchecked = sink.is_unchecked();
+        (faults, is_unchecked)
     }
 
     /// Checks JSON that is already in memory.
@@ -110,7 +113,7 @@ impl Validate {
             });
         }
         if tally.counts == Counts::default() {
-            let empty = Fault::new(Code::UnknownRecord, "", "the wrapper holds no records");
+            let empty = Fault::new(Code::UNKNOWN_RECORD, "", "the wrapper holds no records");
             self.visit(Entry::unreadable(Position::START, empty.into()), &mut tally);
         }
         tally
@@ -125,12 +128,12 @@ impl Job for Validate {
             tally.counts.skipped += 1;
             return;
         }
-        let faults = self.faults(&entry.record);
+        let (faults, is_unchecked) = self.faults(&entry.record);
         let any = |test: fn(Code) -> bool| u64::from(faults.iter().any(|fault| test(fault.code)));
         tally.counts += Counts {
             records: 1,
             invalid: any(|code| code.severity() == Severity::Error),
-            unchecked: any(|code| matches!(code, Code::TestimonyRedacted | Code::TestimonyOmitted)),
+            unchecked: is_unchecked.into(),
             skipped: 0,
         };
         let position = entry.position;

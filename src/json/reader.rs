@@ -248,7 +248,7 @@ impl<'j> Reader<'j> {
     pub fn attempt<T>(&mut self, value: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
         let start = self.clone();
         match value(self) {
-            Err(fault) if fault.offset.is_some() => Err(fault),
+            Err(fault) if fault.is_fatal() => Err(fault),
             Err(fault) => {
                 *self = start;
                 self.skip().map(|()| Err(fault))
@@ -366,12 +366,12 @@ fn detach<'j>(json: &'j str, text: &str) -> Cow<'j, str> {
 #[cold]
 pub(super) fn too_deep() -> Box<Fault> {
     let message = format_args!("nested more than {MAX_DEPTH} levels deep");
-    Fault::new(Code::TooDeep, "", message).into()
+    Fault::new(Code::TOO_DEEP, "", message).into()
 }
 
 #[cold]
 fn bad_json(message: impl std::fmt::Display, offset: usize) -> Box<Fault> {
-    at(Fault::new(Code::JsonSyntax, "", message).into(), offset)
+    at(Fault::new(Code::JSON_SYNTAX, "", message).into(), offset)
 }
 
 fn at(mut fault: Box<Fault>, offset: usize) -> Box<Fault> {

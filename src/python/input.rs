@@ -31,6 +31,7 @@ fn json_str<'a>(input: &'a Bound<PyAny>) -> PyResult<Result<&'a str>> {
         let message = format!("expected JSON as str or bytes, found {found}");
         return Err(PyTypeError::new_err(message));
     };
-    let lone_surrogate = |_| Fault::new(Code::JsonSyntax, "", "not UTF-8: a lone surrogate").into();
+    let lone_surrogate =
+        |_| Fault::new(Code::JSON_SYNTAX, "", "not UTF-8: a lone surrogate").into();
     Ok(text.to_str().map_err(lone_surrogate))
 }

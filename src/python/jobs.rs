@@ -23,13 +23,19 @@ use crate::record::too_large;
 use crate::scan::Piece;
 
 pub fn register(core: &Bound<PyModule>) -> PyResult<()> {
-    let severities = Code::ALL
-        .iter()
-        .map(|code| (code.name(), code.severity().name()));
-    core.add(
-        "SEVERITIES",
-        pyo3::types::IntoPyDict::into_py_dict(severities, core.py())?,
-    )?;
+    let rules = Code::GROUPS.iter().flat_map(|&(group, codes)| {
+        let rule = move |c: &Code| {
+            (
+                group,
+                c.name(),
+                c.severity().name(),
+                c.summary(),
+                c.remedy(),
+            )
+        };
+        codes.iter().map(rule)
+    });
+    core.add("RULES", Vec::from_iter(rules))?;
     core.add_class::<Scan>()?;
     core.add_function(wrap_pyfunction!(check, core)?)?;
     core.add_function(wrap_pyfunction!(extract, core)?)?;
@@ -138,12 +144,12 @@ fn validate(
         files,
         jobs,
         move |py, pieces: Vec<Piece<Tally>>| {
-            let (mut counts, mut by_code) = (Counts::default(), [0_u64; Code::ALL.len()]);
+            let (mut counts, mut by_code) = (Counts::default(), foldhash::HashMap::default());
             let (kept, mut lines) = (PyList::empty(py), String::new());
             for Piece { file, output, .. } in &pieces {
                 counts += output.counts;
                 for found in &output.findings {
-                    by_code[found.fault.code as usize] += 1;
+                    *by_code.entry(found.fault.code).or_insert(0_u64) += 1;
                     if kept.len() < keep {
                         kept.append(finding(py, Some(file), found.position, &found.fault)?)?;
                     }
@@ -155,11 +161,7 @@ fn validate(
             }
             keep -= kept.len();
             let codes = PyDict::new(py);
-            for (code, count) in Code::ALL
-                .iter()
-                .zip(by_code)
-                .filter(|&(_, count)| count > 0)
-            {
+            for (code, count) in by_code {
                 codes.set_item(code.name(), count)?;
             }
             let Counts {

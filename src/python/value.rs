@@ -16,13 +16,6 @@ fn spelled_float(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
     CLASS.import(py, "onrecord._json", "SpelledFloat")
 }
 
-impl From<PyErr> for Box<Fault> {
-    /// Python could not build or read a value, which makes that value the one at fault.
-    fn from(error: PyErr) -> Self {
-        Python::attach(|py| Fault::schema(error.value(py)))
-    }
-}
-
 /// The fault for a Python value of the wrong type.
 #[cold]
 pub fn unexpected(value: &Bound<PyAny>, expected: &str) -> Box<Fault> {
@@ -93,7 +86,7 @@ fn number<'py>(py: Python<'py>, spelling: &str) -> PyResult<Bound<'py, PyAny>> {
 /// Writes mappings, lists, tuples and scalars as JSON.
 pub fn encode(value: &Bound<PyAny>, out: &mut Writer) -> Result<()> {
     encode_at(value, out, 1).map_err(|mut fault| {
-        if fault.code == Code::TooDeep {
+        if fault.code == Code::TOO_DEEP {
             fault.path.clear();
         }
         fault
@@ -114,7 +107,7 @@ fn encode_at(value: &Bound<PyAny>, out: &mut Writer, depth: usize) -> Result<()>
         encode_float(float, out)?;
     } else if depth > MAX_DEPTH {
         let message = format_args!("cyclic, or nested more than {MAX_DEPTH} levels deep");
-        return Err(Fault::new(Code::TooDeep, "", message).into());
+        return Err(Fault::new(Code::TOO_DEEP, "", message).into());
     } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
         out.array(|out| {
             value.try_iter()?.enumerate().try_for_each(|(index, item)| {

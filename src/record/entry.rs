@@ -52,7 +52,7 @@ pub fn too_large() -> Box<Fault> {
         "the record is over {} MiB",
         crate::input::MAX_RECORD_BYTES >> 20
     );
-    Fault::new(Code::TooLarge, "", message).into()
+    Fault::new(Code::TOO_LARGE, "", message).into()
 }
 
 /// Gives `visit` each record in `bytes`, which start at `place`. Bad JSON costs all after it.
@@ -98,7 +98,7 @@ pub fn read_entries<'j>(bytes: &'j [u8], position: Position, visit: &mut impl Fn
 pub fn read_decision(json: &str) -> Result<Decision<'_>> {
     let decision = match json::read(json, |reader| open(reader, 0))? {
         Opened::One(_, Ok(Record::Decision(decision, _))) => decision,
-        Opened::One(_, Err(fault)) if fault.code != Code::UnknownRecord => return Err(fault),
+        Opened::One(_, Err(fault)) if fault.code != Code::UNKNOWN_RECORD => return Err(fault),
         _ => return Err(Fault::schema("expected one decision, which has `rounds`")),
     };
     decision.verify_testimonies().map(|()| decision)

@@ -65,7 +65,7 @@ fn unknown<'j>(json: &'j str, found: &str) -> Opened<'j> {
     let message = format_args!("expected a testimony, a decision or a conversation, found {found}");
     Opened::One(
         json,
-        Err(Fault::new(Code::UnknownRecord, "", message).into()),
+        Err(Fault::new(Code::UNKNOWN_RECORD, "", message).into()),
     )
 }
 
@@ -193,7 +193,7 @@ fn open_wrapper<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j
 }
 
 fn is_unknown(opened: &Opened) -> bool {
-    matches!(opened, Opened::One(_, Err(fault)) if fault.code == Code::UnknownRecord)
+    matches!(opened, Opened::One(_, Err(fault)) if fault.code == Code::UNKNOWN_RECORD)
 }
 
 fn list_name<'j>(attachment: &mut Reader<'j>, names: &mut Vec<Cow<'j, str>>) -> Result<()> {
@@ -208,22 +208,10 @@ fn list_name<'j>(attachment: &mut Reader<'j>, names: &mut Vec<Cow<'j, str>>) -> 
 
 /// Whether `json` opens with a chat message, as far as it can be read.
 pub fn is_chat_message(json: &str) -> bool {
-    const ITEM_TYPES: [&str; 5] = [
-        "message",
-        "reasoning",
-        "mcp_call",
-        "mcp_list_tools",
-        "item_reference",
-    ];
     let (mut is_message, mut is_record) = (false, false);
     let _unreadable = Reader::new(json).object(|value, key| {
         is_record |= TELLING[..FIRST_WRAPPER].contains(&&**key);
-        is_message |= matches!(&**key, "role" | "call_id");
-        if key == "type" && value.peek()? == Kind::String {
-            return value
-                .string()
-                .map(|kind| is_message |= ITEM_TYPES.contains(&&*kind));
-        }
+        is_message |= crate::recall::is_message_member(key, value);
         value.skip()
     });
     is_message && !is_record

@@ -10,7 +10,7 @@ from . import recall as recall
 from . import witness as witness
 
 __all__ = [
-    "SEVERITIES",
+    "RULES",
     "VERSION",
     "Scan",
     "check",
@@ -31,7 +31,8 @@ _Path: TypeAlias = str | PathLike[str]
 _Tools: TypeAlias = Sequence[str] | None
 
 VERSION: str
-SEVERITIES: dict[str, str]
+# Group, code, severity, summary, remedy.
+RULES: list[tuple[str, str, str, str, str]]
 
 @final
 class Scan(Generic[_T]):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from onrecord import _core
-from onrecord._report import Report
+from onrecord._report import SEVERITIES, Report
 from onrecord._terminal import inert
 from onrecord._validation import expecting_records, scan
 from onrecord.cli import _options, exit_on
@@ -86,7 +86,7 @@ def _report_text(files: Sequence[str], jobs: int | None, tools: Sequence[str] | 
 
 def _counts_by_code(report: Report) -> list[str]:
     width = len(f"{max(report.codes.values()):,}")
-    rows = sorted((_core.SEVERITIES[code], -count, code) for code, count in report.codes.items())
+    rows = sorted((SEVERITIES[code], -count, code) for code, count in report.codes.items())
     return [
         f"  {-count:{width},}  {click.style(f'{severity:7}', fg=_COLORS[severity])}  {code}"
         for severity, count, code in rows

@@ -90,7 +90,7 @@ fn split_recall_meta<'py>(
 fn parse_json_payload<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
     let none = || {
         Box::new(Fault::new(
-            Code::JsonSyntax,
+            Code::JSON_SYNTAX,
             "",
             "the text holds no whole JSON object",
         ))

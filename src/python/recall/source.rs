@@ -30,7 +30,7 @@ impl<'py> PySource<'py> {
             return Ok(());
         }
         let message = format_args!("cyclic, or nested more than {MAX_DEPTH} levels deep");
-        Err(Fault::new(Code::TooDeep, "", message).into())
+        Err(Fault::new(Code::TOO_DEEP, "", message).into())
     }
 
     /// The value, with an object that is no dict turned into one.
@@ -87,7 +87,7 @@ fn text_of<'a>(value: &'a Bound<PyAny>) -> Option<&'a str> {
 #[cold]
 fn under(fault: Box<Fault>, step: impl std::fmt::Display) -> Box<Fault> {
     match fault.code {
-        Code::TooDeep => fault,
+        Code::TOO_DEEP => fault,
         _ => fault.under(step),
     }
 }

@@ -6,26 +6,24 @@ use foldhash::{HashMap, HashSet};
 
 use super::check_testimony;
 use super::pointers::{Docket, Heard, check_pointers};
-use crate::diagnostic::{Code, Fault, Result, quote};
+use crate::diagnostic::{Code, Diagnostics, Result, quote};
 use crate::witness::ids::WitnessId;
 use crate::witness::model::{Attachment, Decision, Testimony};
 
 /// How to get a decision with all its testimonies.
 pub const HOW_TO_GET: &str = "download the decision with ?detail=full_with_attachments";
 
-/// Adds all that is wrong with `decision` to `faults`.
+/// Reports all that is wrong with `decision`.
 ///
 /// `listed` names the attachments that the API listed beside it.
-pub fn check_decision(decision: &Decision, listed: &[Cow<str>], faults: &mut Vec<Fault>) {
-    let attached = distinct_attachments(decision, faults);
+pub fn check_decision(decision: &Decision, listed: &[Cow<str>], sink: &mut Diagnostics) {
+    let attached = distinct_attachments(decision, sink);
     let testimonies: Vec<_> = attached.iter().map(|(.., a)| a.testimony()).collect();
     let mut docket = Docket::default();
     for ((index, witness, attachment), testimony) in attached.iter().zip(&testimonies) {
-        let first = faults.len();
-        let heard = check_attached(witness, attachment, testimony, *index, faults);
-        for fault in &mut faults[first..] {
-            fault.path = format!("/attachments/{index}{}", fault.path);
-        }
+        let heard = sink.within(format_args!("/attachments/{index}"), |sink| {
+            check_attached(witness, attachment, testimony, *index, sink)
+        });
         docket.add(witness.clone(), heard);
     }
     for witness in listed
@@ -33,18 +31,18 @@ pub fn check_decision(decision: &Decision, listed: &[Cow<str>], faults: &mut Vec
         .filter_map(|name| WitnessId::of_attachment(name))
     {
         if !docket.has(&witness) {
-            faults.push(omitted(&witness, "/attachments"));
+            omitted(&witness, "/attachments", sink);
             docket.add(witness, None);
         }
     }
-    check_ids_across(&docket, faults);
-    check_pointers(decision, &mut docket, faults);
+    check_ids_across(&docket, sink);
+    check_pointers(decision, &mut docket, sink);
 }
 
 /// The attachments that are named as testimonies, without those that repeat a name.
 fn distinct_attachments<'d>(
     decision: &'d Decision<'d>,
-    faults: &mut Vec<Fault>,
+    sink: &mut Diagnostics,
 ) -> Vec<(usize, WitnessId<'static>, &'d Attachment<'d>)> {
     let mut names = HashSet::default();
     let mut testimonies = Vec::new();
@@ -53,7 +51,7 @@ fn distinct_attachments<'d>(
             Some(name) if !names.insert(name) => {
                 let message = format_args!("an earlier attachment is also named {}", quote(name));
                 let path = format_args!("/attachments/{index}/name");
-                faults.push(Fault::new(Code::DuplicateAttachment, path, message));
+                sink.report(Code::DUPLICATE_ATTACHMENT, path, message);
             }
             _ => testimonies.extend(attachment.witness().map(|id| (index, id, attachment))),
         }
@@ -67,37 +65,33 @@ fn check_attached<'a>(
     attachment: &Attachment,
     testimony: &'a Option<Result<Testimony<'a>>>,
     index: usize,
-    faults: &mut Vec<Fault>,
+    sink: &mut Diagnostics,
 ) -> Option<Heard<'a>> {
     let testimony = match testimony {
         Some(Ok(testimony)) => testimony,
         Some(Err(fault)) => {
-            faults.push(Fault::clone(fault));
+            sink.add((**fault).clone());
             return None;
         }
         None if attachment.content.is_none() => {
-            faults.push(omitted(witness, ""));
+            omitted(witness, "", sink);
             return None;
         }
         None => {
             let message =
                 format_args!("the testimony of {witness} is redacted, and was not checked");
-            faults.push(Fault::new(Code::TestimonyRedacted, "/content", message));
+            sink.report_unchecked(Code::TESTIMONY_REDACTED, "/content", message);
             return None;
         }
     };
-    let first = faults.len();
     if let Some(id) = testimony.witness.known().and_then(|inner| inner.id.known())
         && id != witness
     {
         let message =
             format_args!("the attachment is named for {witness}, but its witness is {id}");
-        faults.push(Fault::new(Code::WitnessMismatch, "/witness/id", message));
+        sink.report(Code::WITNESS_MISMATCH, "/content/witness/id", message);
     }
-    let ledger = check_testimony(testimony, faults);
-    for fault in &mut faults[first..] {
-        fault.path.insert_str(0, "/content");
-    }
+    let ledger = sink.within("/content", |sink| check_testimony(testimony, sink));
     let name = witness.attachment_name();
     if attachment
         .name
@@ -105,17 +99,17 @@ fn check_attached<'a>(
         .is_some_and(|spelled| *spelled != name)
     {
         let message = format_args!("Agora looks for this testimony under the name {name}");
-        faults.push(Fault::new(Code::WitnessMismatch, "/name", message));
+        sink.report(Code::WITNESS_MISMATCH, "/name", message);
     }
     Some(Heard::new(index, ledger))
 }
 
-fn omitted(witness: &WitnessId, path: &str) -> Fault {
+fn omitted(witness: &WitnessId, path: &str, sink: &mut Diagnostics) {
     let message = format_args!("the testimony of {witness} was left out: {HOW_TO_GET}");
-    Fault::new(Code::TestimonyOmitted, path, message)
+    sink.report_unchecked(Code::TESTIMONY_OMITTED, path, message);
 }
 
-fn check_ids_across(docket: &Docket, faults: &mut Vec<Fault>) {
+fn check_ids_across(docket: &Docket, sink: &mut Diagnostics) {
     let mut askers = HashMap::default();
     askers.reserve(
         docket
@@ -129,7 +123,7 @@ fn check_ids_across(docket: &Docket, faults: &mut Vec<Fault>) {
             let first = *askers.entry(id).or_insert(witness);
             if first != witness {
                 let message = format_args!("id {id} is also that of a question to {first}");
-                faults.push(Fault::new(Code::DuplicateId, heard.path_of(index), message));
+                sink.report(Code::DUPLICATE_ID, heard.path_of(index), message);
             }
         }
     }

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::name_of;
-use crate::diagnostic::{Code, Fault};
+use crate::diagnostic::{Code, Diagnostics};
 use crate::schema::{Field, Timestamp};
 use crate::witness::batch::{Question, render};
 use crate::witness::dm::{MAX_DM_BYTES, pieces};
@@ -28,20 +28,20 @@ impl Slot {
     }
 }
 
-struct Checker<'f> {
-    faults: &'f mut Vec<Fault>,
+struct Checker<'f, 's> {
+    sink: &'f mut Diagnostics<'s>,
     messages: Vec<(Uuid, usize, Slot)>,
     redacted: bool,
 }
 
-/// Adds what is wrong with `exchanges` to `faults`. Tells whether a redaction was in the way.
+/// Reports what is wrong with `exchanges`. Tells whether a redaction was in the way.
 pub(super) fn check_exchanges(
     exchanges: &[Field<AgoraExchange>],
     ledger: &QuestionIndex,
-    faults: &mut Vec<Fault>,
+    sink: &mut Diagnostics,
 ) -> bool {
     let mut checker = Checker {
-        faults,
+        sink,
         messages: Vec::with_capacity(3 * exchanges.len()),
         redacted: false,
     };
@@ -56,7 +56,7 @@ pub(super) fn check_exchanges(
     checker.redacted
 }
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     fn need<'v, T>(&mut self, field: &'v Field<T>) -> Option<&'v T> {
         self.redacted |= field.known().is_none();
         field.known()
@@ -79,8 +79,7 @@ impl Checker<'_> {
         if sent < parts {
             let message = format_args!("{sent} of the batch's {parts} direct messages are listed");
             let path = format_args!("/record/{index}/sent");
-            self.faults
-                .push(Fault::new(Code::PartsMissing, path, message));
+            self.sink.report(Code::PARTS_MISSING, path, message);
         }
     }
 
@@ -108,7 +107,7 @@ impl Checker<'_> {
         if let Some(previous) = previous.filter(|&previous| sent_at < previous) {
             let message = format_args!("dated {sent_at}, but it follows a message of {previous}");
             let path = format_args!("{}/sent_at", slot.path(index));
-            self.faults.push(Fault::new(Code::TimeOrder, path, message));
+            self.sink.report(Code::TIME_ORDER, path, message);
         }
         Some(sent_at)
     }
@@ -121,11 +120,8 @@ impl Checker<'_> {
             for &(_, index, slot) in &same_id[1..] {
                 let message =
                     format_args!("message {id} is also at {}", first_slot.path(first_index));
-                self.faults.push(Fault::new(
-                    Code::DuplicateMessage,
-                    slot.path(index),
-                    message,
-                ));
+                self.sink
+                    .report(Code::DUPLICATE_MESSAGE, slot.path(index), message);
             }
         }
     }
@@ -143,11 +139,8 @@ impl Checker<'_> {
             {
                 let name = name_of(mention);
                 let message = format_args!("{name} got no answer, and is not in `unanswered`");
-                self.faults.push(Fault::new(
-                    Code::UnansweredMissing,
-                    ledger.path_of(mention),
-                    message,
-                ));
+                self.sink
+                    .report(Code::UNANSWERED_MISSING, ledger.path_of(mention), message);
             }
         }
     }

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::name_of;
-use crate::diagnostic::{Code, Fault};
+use crate::diagnostic::{Code, Diagnostics};
 use crate::schema::Field;
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 use crate::witness::index::QuestionIndex;
@@ -64,7 +64,7 @@ impl<'a> Heard<'a> {
                 Some(id) => format!("the testimony has no question {id} at {at}"),
                 None => format!("the testimony has no question without an id at {at}"),
             };
-            return Some((Code::PointerDangling, message));
+            return Some((Code::POINTER_DANGLING, message));
         };
         let difference = |index: usize| {
             let mention = &self.ledger.mentions[index];
@@ -79,10 +79,10 @@ impl<'a> Heard<'a> {
             "{} has a different {part} at {at} of the testimony",
             name_of(mention)
         );
-        Some((Code::QuestionMismatch, message))
+        Some((Code::QUESTION_MISMATCH, message))
     }
 
-    fn report_unlisted(&self, misdirected: &HashSet<QuestionId>, faults: &mut Vec<Fault>) {
+    fn report_unlisted(&self, misdirected: &HashSet<QuestionId>, sink: &mut Diagnostics) {
         for (index, mention) in self.ledger.mentions.iter().enumerate() {
             let excused = || {
                 self.strays.contains(&(mention.seat, mention.round))
@@ -92,11 +92,7 @@ impl<'a> Heard<'a> {
             };
             if !self.listed[index] && self.standing_for(index) == index && !excused() {
                 let message = format_args!("no round points to {}", name_of(mention));
-                faults.push(Fault::new(
-                    Code::QuestionUnlisted,
-                    self.path_of(index),
-                    message,
-                ));
+                sink.report(Code::QUESTION_UNLISTED, self.path_of(index), message);
             }
         }
     }
@@ -133,12 +129,12 @@ impl<'a> Docket<'a> {
         let name = witness.attachment_name();
         Some(if names_hidden {
             (
-                Code::TestimonyRedacted,
+                Code::TESTIMONY_REDACTED,
                 format!("{name} may be among the redacted attachments"),
             )
         } else {
             (
-                Code::TestimonyMissing,
+                Code::TESTIMONY_MISSING,
                 format!("the decision has no attachment {name}"),
             )
         })
@@ -173,7 +169,7 @@ impl<'a> Pointer<'a> {
 pub(super) fn check_pointers<'a>(
     decision: &'a Decision<'a>,
     docket: &mut Docket<'a>,
-    faults: &mut Vec<Fault>,
+    sink: &mut Diagnostics,
 ) {
     let names_hidden = decision.attachments.0.known().is_none_or(|attachments| {
         let mut names = attachments
@@ -204,9 +200,12 @@ pub(super) fn check_pointers<'a>(
             partly_redacted |= pointer.seat.is_none() || pointer.round.is_none();
             if let Some((code, message)) = docket.follow(&pointer, names_hidden) {
                 misdirected.extend(pointer.id);
-                told_of_hidden_names |= code == Code::TestimonyRedacted;
+                told_of_hidden_names |= code == Code::TESTIMONY_REDACTED;
                 let path = format_args!("/rounds/{index}/witness_questions/{nth}");
-                faults.push(Fault::new(code, path, message));
+                match code {
+                    Code::TESTIMONY_REDACTED => sink.report_unchecked(code, path, message),
+                    _ => sink.report(code, path, message),
+                }
             }
         }
         if pointers_hidden || partly_redacted {
@@ -215,15 +214,15 @@ pub(super) fn check_pointers<'a>(
     }
     if names_hidden && !told_of_hidden_names {
         let message = "a redacted attachment may be a testimony, and was not checked";
-        faults.push(Fault::new(Code::TestimonyRedacted, "/attachments", message));
+        sink.report_unchecked(Code::TESTIMONY_REDACTED, "/attachments", message);
     }
     if let Some(path) = first_redacted {
         let message = "the rounds are partly redacted, so not every pointer was checked";
-        faults.push(Fault::new(Code::TestimonyRedacted, path, message));
+        sink.report_unchecked(Code::TESTIMONY_REDACTED, path, message);
     }
     if !pointers_hidden {
         docket
             .heard()
-            .for_each(|(_, heard)| heard.report_unlisted(&misdirected, faults));
+            .for_each(|(_, heard)| heard.report_unlisted(&misdirected, sink));
     }
 }

@@ -2,44 +2,44 @@
 
 use super::exchanges::check_exchanges;
 use super::name_of;
-use crate::diagnostic::{Code, Fault};
+use crate::diagnostic::{Code, Diagnostics};
 use crate::witness::batch::breaks::{self, Escapee};
 use crate::witness::index::{Mention, QuestionIndex, Wording};
 use crate::witness::model::{Asked, Testimony, TestimonyRecord};
 
-/// Adds all that is wrong with `testimony` to `faults`, and gives the index that it built.
+/// Reports all that is wrong with `testimony`, and gives the index that it built.
 pub fn check_testimony<'a>(
     testimony: &'a Testimony<'a>,
-    faults: &mut Vec<Fault>,
+    sink: &mut Diagnostics,
 ) -> QuestionIndex<'a> {
     let mut ledger = QuestionIndex::new(testimony);
     let witness = testimony.witness.known();
     if witness.is_some_and(|witness| witness.source.0.is_some()) {
         let message = "the record tells how the witness is reached";
-        faults.push(Fault::new(Code::SourceLeaked, "/witness/source", message));
+        sink.report(Code::SOURCE_LEAKED, "/witness/source", message);
     }
-    check_batches(&ledger, faults);
+    check_batches(&ledger, sink);
     for mention in &ledger.mentions {
         match mention.twin {
             Some(original) if mention.is_copy() => {
-                check_copy(&ledger, mention, &ledger.mentions[original], faults);
+                check_copy(&ledger, mention, &ledger.mentions[original], sink);
             }
-            _ => check_line_breaks(&ledger, mention, faults),
+            _ => check_line_breaks(&ledger, mention, sink),
         }
     }
-    check_ids(&ledger, faults);
+    check_ids(&ledger, sink);
     if let Some(TestimonyRecord::Exchanges(exchanges)) = testimony.record.known() {
-        ledger.redacted |= check_exchanges(exchanges, &ledger, faults);
+        ledger.redacted |= check_exchanges(exchanges, &ledger, sink);
     }
     ledger.redacted |= witness.and_then(|witness| witness.id.known()).is_none();
     if ledger.redacted {
         let message = "part of the testimony is redacted, and was not checked";
-        faults.push(Fault::new(Code::TestimonyRedacted, "", message));
+        sink.report_unchecked(Code::TESTIMONY_REDACTED, "", message);
     }
     ledger
 }
 
-fn check_batches(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
+fn check_batches(ledger: &QuestionIndex, sink: &mut Diagnostics) {
     let in_turns = matches!(
         ledger.testimony.record.known(),
         Some(TestimonyRecord::Conversation(_))
@@ -47,34 +47,30 @@ fn check_batches(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
     let mut previous_round = None;
     for batch in &ledger.batches {
         let mut report = |code, message: &dyn std::fmt::Display| {
-            faults.push(Fault::new(
-                code,
-                ledger.path_to(Asked::Message(batch.index)),
-                message,
-            ));
+            sink.report(code, ledger.path_to(Asked::Message(batch.index)), message);
         };
         match &batch.canonical {
             Ok(true) => {}
             Ok(false) => report(
-                Code::BatchNotCanonical,
+                Code::BATCH_NOT_CANONICAL,
                 &"the batch parses, but is not laid out as the Council writes one",
             ),
             Err(error) => {
                 report(
-                    Code::BatchMalformed,
+                    Code::BATCH_MALFORMED,
                     &format_args!("the batch does not parse: {error}"),
                 );
                 continue;
             }
         }
         if in_turns && batch.answered == Some(false) {
-            report(Code::AnswerMissing, &"no assistant turn follows the batch");
+            report(Code::ANSWER_MISSING, &"no assistant turn follows the batch");
         }
         if let Some((round, previous)) = batch.round.zip(previous_round)
             && round < previous
         {
             report(
-                Code::RoundOrder,
+                Code::ROUND_ORDER,
                 &format_args!("round {round} follows round {previous}"),
             );
         }
@@ -82,7 +78,7 @@ fn check_batches(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
     }
 }
 
-fn check_line_breaks(ledger: &QuestionIndex, mention: &Mention, faults: &mut Vec<Fault>) {
+fn check_line_breaks(ledger: &QuestionIndex, mention: &Mention, sink: &mut Diagnostics) {
     let Some(wording) = &mention.wording else {
         return;
     };
@@ -95,27 +91,27 @@ fn check_line_breaks(ledger: &QuestionIndex, mention: &Mention, faults: &mut Vec
     }
     let (code, follows) = match breaks::escapee(&wording.get()) {
         Some(Escapee::Markup) => (
-            Code::ForgedLine,
+            Code::FORGED_LINE,
             "a line that can pass for a heading or question",
         ),
-        Some(Escapee::Text) => (Code::UnquotedText, "text that stands outside its quote"),
+        Some(Escapee::Text) => (Code::UNQUOTED_TEXT, "text that stands outside its quote"),
         None => return,
     };
     let name = name_of(mention);
     let message = format_args!("in {name}, a line break other than LF starts {follows}");
-    faults.push(Fault::new(code, ledger.path_of(mention), message));
+    sink.report(code, ledger.path_of(mention), message);
 }
 
-fn check_copy(ledger: &QuestionIndex, copy: &Mention, original: &Mention, faults: &mut Vec<Fault>) {
+fn check_copy(ledger: &QuestionIndex, copy: &Mention, original: &Mention, sink: &mut Diagnostics) {
     let (code, problem) = if original.answered == Some(true) {
         (
-            Code::AnsweredAndUnanswered,
+            Code::ANSWERED_AND_UNANSWERED,
             "is listed as unanswered, but was answered".to_owned(),
         )
     } else {
         let difference = original.differs_from(copy.seat, copy.round);
         match difference.or_else(|| (!original.same_text(copy)).then_some("text")) {
-            Some(part) => (Code::QuestionMismatch, format!("has a different {part}")),
+            Some(part) => (Code::QUESTION_MISMATCH, format!("has a different {part}")),
             None => return,
         }
     };
@@ -124,10 +120,10 @@ fn check_copy(ledger: &QuestionIndex, copy: &Mention, original: &Mention, faults
         name_of(copy),
         ledger.path_of(original)
     );
-    faults.push(Fault::new(code, ledger.path_of(copy), message));
+    sink.report(code, ledger.path_of(copy), message);
 }
 
-fn check_ids(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
+fn check_ids(ledger: &QuestionIndex, sink: &mut Diagnostics) {
     for same_id in ledger.by_id.chunk_by(|a, b| a.0 == b.0) {
         let id = same_id[0].0;
         let mentions = same_id.iter().map(|&(_, index)| &ledger.mentions[index]);
@@ -140,11 +136,7 @@ fn check_ids(ledger: &QuestionIndex, faults: &mut Vec<Fault>) {
                 "id {id} is also that of the question at {}",
                 ledger.path_of(first)
             );
-            faults.push(Fault::new(
-                Code::DuplicateId,
-                ledger.path_of(other),
-                message,
-            ));
+            sink.report(Code::DUPLICATE_ID, ledger.path_of(other), message);
         }
     }
 }

@@ -70,9 +70,9 @@ impl<'a> Answers<'a> {
             _ => None,
         };
         let unresolved = (answer.is_none() && why.is_none()).then_some(match first.nth {
-            _ if self.ledger.redacted => Code::TestimonyRedacted,
-            Some(_) => Code::UnansweredMissing,
-            None => Code::AnswerMissing,
+            _ if self.ledger.redacted => Code::TESTIMONY_REDACTED,
+            Some(_) => Code::UNANSWERED_MISSING,
+            None => Code::ANSWER_MISSING,
         });
         Resolved {
             round: first.round,
@@ -95,10 +95,10 @@ impl<'a> Answers<'a> {
         let ledger = &self.ledger;
         match ledger.find(at, id) {
             Some(found) if ledger.mentions[found].id == id => Ok(found),
-            _ if ledger.is_opaque(at) && ledger.redacted => Err(Code::TestimonyRedacted),
-            _ if ledger.is_opaque(at) => Err(Code::BatchMalformed),
-            Some(_) => Err(Code::QuestionMismatch),
-            None => Err(Code::PointerDangling),
+            _ if ledger.is_opaque(at) && ledger.redacted => Err(Code::TESTIMONY_REDACTED),
+            _ if ledger.is_opaque(at) => Err(Code::BATCH_MALFORMED),
+            Some(_) => Err(Code::QUESTION_MISMATCH),
+            None => Err(Code::POINTER_DANGLING),
         }
     }
 }
@@ -149,8 +149,8 @@ pub fn resolve_decision(
         let testimony = attachment.testimony().transpose();
         let testimony = testimony.map_err(|fault| fault.under(index).under("attachments"))?;
         let why_not = match attachment.content {
-            Some(_) => Code::TestimonyRedacted,
-            None => Code::TestimonyOmitted,
+            Some(_) => Code::TESTIMONY_REDACTED,
+            None => Code::TESTIMONY_OMITTED,
         };
         Ok((witness, testimony.ok_or(why_not)))
     });
@@ -164,13 +164,13 @@ pub fn resolve_decision(
             .witness
             .known()
             .zip(pointer.at())
-            .ok_or(Code::TestimonyRedacted)?;
+            .ok_or(Code::TESTIMONY_REDACTED)?;
         let answers = by_witness
             .get(witness.as_str())
-            .ok_or(Code::TestimonyMissing)?;
+            .ok_or(Code::TESTIMONY_MISSING)?;
         let answers = answers.as_ref().map_err(|&&code| code)?;
         let found = match pointer.id {
-            Some(Field::Redacted(_)) => Err(Code::TestimonyRedacted),
+            Some(Field::Redacted(_)) => Err(Code::TESTIMONY_REDACTED),
             _ => answers.follow(at, id),
         };
         Ok(answers.resolve(&answers.ledger.mentions[found?]))

@@ -1,0 +1,94 @@
+//! The registry of finding codes. The tables of `docs/findings.md` are made from it.
+
+use std::fmt::{self, Debug};
+
+/// Whether a fault makes its record invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The record is invalid.
+    Error,
+    /// The record is valid, but someone should look.
+    Warning,
+}
+
+impl Severity {
+    /// The spelling that users see.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Rule {
+    name: &'static str,
+    is_error: bool,
+    summary: &'static str,
+    remedy: &'static str,
+}
+
+/// The kind of a fault.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Code(&'static Rule);
+
+/// Declares a constant of [`Code`] for each rule, and lists them as `$group`.
+macro_rules! rules {
+    ($group:ident: $($code:ident $name:literal $severity:ident $summary:literal $remedy:literal;)*) => {
+        impl super::Code {
+            $(#[doc = $summary] pub const $code: Self = Self(&super::Rule {
+                name: $name,
+                is_error: matches!(super::Severity::$severity, super::Severity::Error),
+                summary: $summary,
+                remedy: $remedy,
+            });)*
+        }
+
+        pub(super) const $group: &[super::Code] = &[$(super::Code::$code),*];
+    };
+}
+
+mod decision;
+mod recall;
+mod record;
+mod testimony;
+
+impl Code {
+    /// Every code, under the name of the manual's table that lists it.
+    pub const GROUPS: &[(&str, &[Self])] = &[
+        ("record", record::RECORD),
+        ("testimony", testimony::TESTIMONY),
+        ("decision", decision::DECISION),
+        ("recall", recall::RECALL),
+    ];
+
+    /// The spelling that users see.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// Whether this kind of fault makes a record invalid.
+    pub fn severity(self) -> Severity {
+        match self.0.is_error {
+            true => Severity::Error,
+            false => Severity::Warning,
+        }
+    }
+
+    /// What it means, in Markdown.
+    pub fn summary(self) -> &'static str {
+        self.0.summary
+    }
+
+    /// What to do about it, in Markdown.
+    pub fn remedy(self) -> &'static str {
+        self.0.remedy
+    }
+}
+
+impl Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,21 @@
+//! What can be wrong with any record or file. Each rule has its meaning, then its remedy.
+
+rules! { RECORD:
+    JSON_SYNTAX "json-syntax" Error
+        "The record, or a testimony attached to it, is not JSON or not UTF-8. `NaN` and lone \
+         surrogates count."
+        "Go to the line and column in the message. For an attachment they count within its \
+         `content`.";
+    TOO_LARGE "too-large" Error
+        "The record is over 64 MiB."
+        "If it is a wrapper around a list, unwrap it: `jq -c '.data[]'`.";
+    TOO_DEEP "too-deep" Error
+        "Arrays and objects nest more than 128 levels."
+        "Look for a structure that was serialized into itself.";
+    UNKNOWN_RECORD "unknown-record" Error
+        "JSON without the [keys of any record](formats.md#telling-records-apart)."
+        "Keep other JSON out of the folder, or name the files.";
+    SCHEMA "schema" Error
+        "A key is missing, repeated or has a wrong value."
+        "Correct the value at the path; see [Formats](formats.md).";
+}

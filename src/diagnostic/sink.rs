@@ -1,0 +1,59 @@
+//! What the checks report to.
+
+use std::fmt::{Display, Write};
+
+use super::{Code, Fault};
+
+/// Takes the faults of one record, and passes each on at once so that none pile up.
+pub struct Diagnostics<'s> {
+    pass_on: &'s mut dyn FnMut(Fault),
+    /// The path of the part that is being checked.
+    part: String,
+    is_unchecked: bool,
+}
+
+impl<'s> Diagnostics<'s> {
+    /// A sink that gives each fault to `pass_on`.
+    pub fn new(pass_on: &'s mut dyn FnMut(Fault)) -> Self {
+        Self {
+            pass_on,
+            part: String::new(),
+            is_unchecked: false,
+        }
+    }
+
+    /// Reports a fault at `path`, within the part that is being checked.
+    #[cold]
+    pub fn report(&mut self, code: Code, path: impl Display, message: impl Display) {
+        let fault = Fault::new(code, format_args!("{}{path}", self.part), message);
+        (self.pass_on)(fault);
+    }
+
+    /// Reports that something could not be checked, so that the record counts as unchecked.
+    #[cold]
+    pub fn report_unchecked(&mut self, code: Code, path: impl Display, message: impl Display) {
+        self.is_unchecked = true;
+        self.report(code, path, message);
+    }
+
+    /// Reports a fault that was met while the part was read.
+    #[cold]
+    pub fn add(&mut self, mut fault: Fault) {
+        fault.path.insert_str(0, &self.part);
+        (self.pass_on)(fault);
+    }
+
+    /// Runs `check` on the part at `path`, from which its own paths start.
+    pub fn within<T>(&mut self, path: impl Display, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.part.len();
+        write!(self.part, "{path}").expect("a string takes any text");
+        let checked = check(self);
+        self.part.truncate(outer);
+        checked
+    }
+
+    /// Whether any part of the record went unchecked.
+    pub fn is_unchecked(&self) -> bool {
+        self.is_unchecked
+    }
+}
