@@ -112,7 +112,7 @@ def test_a_closed_pipe_ends_quietly(tmp_path, output):
     os.close(reader)
     done = subprocess.run(command, stdout=writer, stderr=PIPE, timeout=PATIENCE)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (1, b"")
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 @linux

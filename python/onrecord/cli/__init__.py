@@ -16,6 +16,7 @@ from onrecord._terminal import inert
 _COMMANDS = ["validate", "show", "usage", "examine", "census", "probe"]
 NOT_DONE = 2
 _INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 def complain(problem: object) -> None:
@@ -51,7 +52,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly
+            # Or else Python would complain as it flushes the stream on its way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(_PIPE_CLOSED)
         except (OnrecordError, OSError, UnicodeEncodeError) as error:
             complain(error)
             ctx.exit(NOT_DONE)
