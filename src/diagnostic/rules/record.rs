@@ -18,4 +18,13 @@ rules! { RECORD:
     SCHEMA "schema" Error
         "A key is missing, repeated or has a wrong value."
         "Correct the value at the path; see [Formats](formats.md).";
+    RECORD_EMPTY "record-empty" Warning
+        "A conversation has no messages, or a finished decision has no rounds. The record counts \
+         as unchecked."
+        "Look at what was saved. It is often a failed API reply, or a wrapper that onrecord does \
+         not know, with the records inside it.";
+    FILE_UNREAD "file-unread" Warning
+        "A folder holds a file that may have records and was not read: an archive, a compressed \
+         file without a JSON suffix, a link that leads nowhere, or an empty JSON file."
+        "Unpack or rename the file, or move it out of the folder.";
 }
