@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from onrecord.witness.examination import transport
+from onrecord.witness.examination import _transport
 from tests.examination.agora_server import AgoraServer
 from tests.examination.messages_server import MessagesServer
 
@@ -21,7 +21,7 @@ def _loopback_only(monkeypatch):
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
-    monkeypatch.setattr(transport, "_FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(_transport, "_FIRST_PAUSE", 0.001)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ import httpx2
 
 from onrecord.cli import main
 from onrecord.witness.examination import Examination, MessagesDriver
-from onrecord.witness.examination.agora import reader
+from onrecord.witness.examination._agora import _reader
 from tests.examination.support import hear, model
 
 
@@ -53,7 +53,7 @@ def run_until(last_step, arguments):
 
 
 if __name__ == "__main__":
-    reader._SHORTEST_PAUSE = 0
+    _reader._SHORTEST_PAUSE = 0
     trust_store = httpx2.create_ssl_context()
     httpx2.create_ssl_context = lambda: trust_store
     warm_up()

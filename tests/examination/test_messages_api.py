@@ -9,7 +9,7 @@ import pytest
 
 from onrecord import ExaminationError
 from onrecord.witness import CouncilSeat, Unheard
-from onrecord.witness.examination import Examination, MessagesDriver, transport
+from onrecord.witness.examination import Examination, MessagesDriver, _transport
 from tests.examination.messages_server import error, message
 from tests.examination.server import HANG_UP, PATIENCE, STALL, Reply
 from tests.examination.support import hear, model
@@ -93,7 +93,7 @@ FAILURES = {
     "surrogate": (raw(b'[{"type":"text","text":"\\ud800"}]'), Unheard("unparsed")),
     "NaN": (raw(b'[{"type":"text","text":"a","n":NaN}]'), Unheard("unparsed")),
     "deep": (raw(b"[" * 100_000), Unheard("unparsed")),
-    "huge": (message("x" * transport.LARGEST_REPLY), Unheard("unparsed")),
+    "huge": (message("x" * _transport.MAX_REPLY_BYTES), Unheard("unparsed")),
     "gzip": (Reply(gzip.compress(b"{}"), 200, {"Content-Encoding": "gzip"}), Unheard("unparsed")),
     "tool use": (message([TOOL_USE], "tool_use"), CALLED_A_TOOL),
     "stray tool use": (message([TEXT, TOOL_USE]), CALLED_A_TOOL),

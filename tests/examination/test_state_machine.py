@@ -15,7 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from onrecord import ExaminationError
 from onrecord.witness import CouncilSeat, Unheard, normalize_line_breaks
 from onrecord.witness.examination import Examination, InboxMessage
-from onrecord.witness.examination.steps import now
+from onrecord.witness.examination._events import now
 from tests.examination.support import agent, codes, model
 
 WITNESSES = [model("m1", None), model("m2", None), agent("a1"), agent("a2")]

@@ -10,10 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from onrecord.witness.examination import AgoraAccount, Examination
-from onrecord.witness.examination.agora import reader
-from onrecord.witness.examination.agora.crypto import signed
-from onrecord.witness.examination.agora.rows import read_row
-from onrecord.witness.examination.steps import now
+from onrecord.witness.examination._agora import _reader
+from onrecord.witness.examination._agora._crypto import signed
+from onrecord.witness.examination._agora._rows import read_row
+from onrecord.witness.examination._events import now
 from tests.examination import agora_server
 from tests.examination.agora_server import (
     ACTIONS,
@@ -74,7 +74,7 @@ def agora():
 def test_the_limits_that_we_rely_on(crate):
     limits = crate("limits")
     assert limits == {**agora_server.LIMITS, "messages_a_day": 50}
-    assert limits["index_page"] == reader._INDEX_PAGE
+    assert limits["index_page"] == _reader._INDEX_PAGE
     assert limits["index_in_full"] <= limits["read_a_read"]
 
 

@@ -47,7 +47,7 @@ def examine(witnesses: Path, questions: Path, folder: Path, wait: float) -> None
 
     from onrecord.witness import load_witnesses
     from onrecord.witness.examination import Examination, load_questions
-    from onrecord.witness.examination.enrolment import enrol
+    from onrecord.witness.examination._enrolment import enrol
 
     try:
         called = load_witnesses(witnesses)
@@ -79,7 +79,7 @@ async def _hear_all(exam: "Examination") -> None:
 
 
 def _summarise(exam: "Examination", folder: Path) -> None:
-    from onrecord.witness.examination.folder import DECISION, OTHER_MESSAGES
+    from onrecord.witness.examination._folder import DECISION, OTHER_MESSAGES
 
     for round in exam.decision().rounds:
         places = [pointer.at.kind for pointer in round.witness_questions]

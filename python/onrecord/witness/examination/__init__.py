@@ -4,13 +4,13 @@ Importing this package needs nothing beyond the base install. A built-in driver,
 need the `live` extra once they are used.
 """
 
-from onrecord.witness.examination.agora.account import AgoraAccount
-from onrecord.witness.examination.agora.driver import AgoraDriver
-from onrecord.witness.examination.examination import Examination, HearingStatus
-from onrecord.witness.examination.hearing import Driver, Hearing
-from onrecord.witness.examination.messages_api import MessagesDriver
-from onrecord.witness.examination.questions import load_questions
-from onrecord.witness.examination.steps import InboxMessage, Question
+from onrecord.witness.examination._agora._account import AgoraAccount
+from onrecord.witness.examination._agora._driver import AgoraDriver
+from onrecord.witness.examination._events import InboxMessage, Question
+from onrecord.witness.examination._examination import Examination, HearingStatus
+from onrecord.witness.examination._hearing import Driver, Hearing
+from onrecord.witness.examination._messages_driver import MessagesDriver
+from onrecord.witness.examination._questions import load_questions
 
 __all__ = [
     "AgoraAccount",

@@ -10,7 +10,7 @@ from nacl import bindings
 from nacl.exceptions import CryptoError
 from nacl.signing import SigningKey, VerifyKey
 
-from onrecord.witness.examination.agora.account import AgoraAccount
+from onrecord.witness.examination._agora._account import AgoraAccount
 
 _VERSION = b"\x01"
 _SIGNATURE_BYTES = 64

@@ -5,15 +5,15 @@ from uuid import UUID
 
 from onrecord._errors import ExaminationError
 from onrecord.witness import Unheard
-from onrecord.witness.examination.agora.client import AgoraClient, CallError
-from onrecord.witness.examination.agora.reader import InboxReader
-from onrecord.witness.examination.agora.rows import NO_KEY
-from onrecord.witness.examination.hearing import Hearing, Inbox, Outcome, Post
+from onrecord.witness.examination._agora._client import AgoraClient, CallError
+from onrecord.witness.examination._agora._reader import InboxReader
+from onrecord.witness.examination._agora._rows import NO_KEY
+from onrecord.witness.examination._hearing import Hearing, Inbox, Outcome, Post
 
 _GRACE_SECONDS = 5
 
 
-class Sitting:
+class Session:
     """What the Agora witnesses of a round share: a client, the friends list and the reader."""
 
     def __init__(self, client: AgoraClient, inbox: Inbox, poll: float) -> None:

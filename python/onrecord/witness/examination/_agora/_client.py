@@ -12,11 +12,11 @@ import httpx2
 from onrecord._errors import ExaminationError
 from onrecord._http_logs import unlogged
 from onrecord.witness import Timestamp, Unheard
-from onrecord.witness.examination.agora.account import AgoraAccount
-from onrecord.witness.examination.agora.crypto import signed
-from onrecord.witness.examination.agora.rows import as_time, as_uuid
-from onrecord.witness.examination.privacy import Secrets
-from onrecord.witness.examination.transport import (
+from onrecord.witness.examination._agora._account import AgoraAccount
+from onrecord.witness.examination._agora._crypto import signed
+from onrecord.witness.examination._agora._rows import as_time, as_uuid
+from onrecord.witness.examination._secrets import Secrets
+from onrecord.witness.examination._transport import (
     CONNECT_SECONDS,
     error_text,
     new_client,

@@ -7,13 +7,13 @@ from onrecord._core import decode_json
 from onrecord._errors import ExaminationError, RecordError
 from onrecord._extras import live_extra
 from onrecord.witness import AnthropicSource, Unheard
-from onrecord.witness.examination.hearing import Hearing, Outcome
-from onrecord.witness.examination.privacy import ANTHROPIC_KEY_VARIABLES, from_env, own_endpoint
+from onrecord.witness.examination._hearing import Hearing, Outcome
+from onrecord.witness.examination._secrets import ANTHROPIC_KEY_VARIABLES, from_env, own_endpoint
 
 if TYPE_CHECKING:
     import httpx2
 
-    from onrecord.witness.examination.messages_client import MessagesClient
+    from onrecord.witness.examination._messages_client import MessagesClient
 
 
 class MessagesDriver:
@@ -33,7 +33,7 @@ class MessagesDriver:
 
     async def __aenter__(self) -> Self:
         with live_extra("Hearing a Messages API witness"):
-            from onrecord.witness.examination.messages_client import MessagesClient
+            from onrecord.witness.examination._messages_client import MessagesClient
 
         self._client = self._client or MessagesClient(self._transport)
         self._users += 1
@@ -52,7 +52,7 @@ class MessagesDriver:
         key = _key(witness, source)
         body = hearing.request.to_json().encode()
         async with self:
-            from onrecord.witness.examination.transport import error_text
+            from onrecord.witness.examination._transport import error_text
 
             assert self._client
             response = await self._client.create(

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from onrecord._errors import ExaminationError, RecordError
 from onrecord._validation import check
 from onrecord.witness import AgoraSource, AnthropicSource, Conversation, Testimony, Witness
-from onrecord.witness.examination.privacy import Secrets, text_of, url_problem
-from onrecord.witness.examination.steps import Enrolment
+from onrecord.witness.examination._events import Enrolment
+from onrecord.witness.examination._secrets import Secrets, text_of, url_problem
 
 
 def enrol(witnesses: Sequence[Witness]) -> tuple[Enrolment, ...]:

@@ -6,9 +6,9 @@ from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from onrecord.witness import Timestamp
-from onrecord.witness.examination.agora.account import AgoraAccount
-from onrecord.witness.examination.agora.crypto import EnvelopeError, open_envelope, unwrap_key
-from onrecord.witness.examination.steps import InboxMessage
+from onrecord.witness.examination._agora._account import AgoraAccount
+from onrecord.witness.examination._agora._crypto import EnvelopeError, open_envelope, unwrap_key
+from onrecord.witness.examination._events import InboxMessage
 
 LISTED = "it was listed as unread, and has not been fetched"
 NO_KEY = "it is encrypted, and AGORA_ENCRYPTION_KEY is not set"

@@ -1,4 +1,4 @@
-"""The steps of an examination. Its whole state is what they add up to.
+"""The events of an examination. Its whole state is what they add up to.
 
 A folder stores these field by field, so renaming a class or a field changes the folder's format.
 """
@@ -121,4 +121,4 @@ class Failed:
     why: Unheard
 
 
-Step: TypeAlias = Enrolled | Queued | Replied | Addressed | PartSent | Received | Answered | Failed
+Event: TypeAlias = Enrolled | Queued | Replied | Addressed | PartSent | Received | Answered | Failed

@@ -1,4 +1,4 @@
-"""Takes each step into the ledger, and keeps the folder, if there is one, in step with it."""
+"""Takes each event into the state, and keeps the folder, if there is one, in event with it."""
 
 import json
 from collections import deque
@@ -6,24 +6,24 @@ from contextlib import suppress
 
 from onrecord._errors import ExaminationError, RecordError
 from onrecord.witness import Testimony, testimony_attachment_name
-from onrecord.witness.examination.dossier import Dossier
-from onrecord.witness.examination.folder import DECISION, OTHER_MESSAGES, Folder
-from onrecord.witness.examination.ledger import Ledger
-from onrecord.witness.examination.steps import InboxMessage, Step
+from onrecord.witness.examination._events import Event, InboxMessage
+from onrecord.witness.examination._folder import DECISION, OTHER_MESSAGES, Folder
+from onrecord.witness.examination._state import State
+from onrecord.witness.examination._witness_state import WitnessState
 
 
-class Clerk:
-    """The only writer of a ledger and its folder."""
+class Journal:
+    """The only writer of a state and its folder."""
 
-    def __init__(self, ledger: Ledger, folder: Folder | None) -> None:
-        self._ledger = ledger
+    def __init__(self, state: State, folder: Folder | None) -> None:
+        self._state = state
         self._folder = folder
-        self._unsaved: deque[Step] = deque()
+        self._unsaved: deque[Event] = deque()
         self._closed = False
 
     def resume(self) -> None:
         if self._folder:
-            self._folder.open(self._ledger.apply)
+            self._folder.open(self._state.apply)
             self._check_journal_is_whole(self._folder)
 
     def _check_journal_is_whole(self, folder: Folder) -> None:
@@ -31,8 +31,12 @@ class Clerk:
         for file in folder.path.glob("witness-*.json"):
             with suppress(RecordError):  # A damaged file is written again.
                 testimony = Testimony.from_json(file.read_bytes())
-                dossier = self._ledger.dossiers.get(testimony.witness.id)
-                settled = {turn.round for turn in dossier.settled_turns()} if dossier else set()
+                witness_state = self._state.witnesses.get(testimony.witness.id)
+                settled = (
+                    {batch.round for batch in witness_state.settled_batches()}
+                    if witness_state
+                    else set()
+                )
                 if any(asked.round not in settled for asked in testimony.questions()):
                     raise ExaminationError(
                         f"{file} holds more than the journal in private/, which must be restored "
@@ -47,17 +51,17 @@ class Clerk:
         if self._folder:
             self._folder.close()
 
-    def decide(self, step: Step) -> None:
-        """Take a step of our own choosing. It counts only if it could be saved."""
+    def decide(self, event: Event) -> None:
+        """Take an event of our own choosing. It counts only if it could be saved."""
         self.save()
         if self._folder:
-            self._folder.append(step)
-        self._ledger.apply(step)
+            self._folder.append(event)
+        self._state.apply(event)
 
-    def record(self, step: Step) -> None:
+    def record(self, event: Event) -> None:
         """Take down what has happened. It counts even on a full disk, and is saved when it can."""
-        self._ledger.apply(step)
-        self._unsaved.append(step)
+        self._state.apply(event)
+        self._unsaved.append(event)
         self.save()
 
     def save(self) -> None:
@@ -72,17 +76,17 @@ class Clerk:
         """Bring the folder's readable files up to date."""
         self.save()
         if self._folder:
-            for dossier in self._ledger.dossiers.values():
-                self.publish_testimony(dossier)
-            self._folder.write(DECISION, self._ledger.decision().to_json(pretty=True))
-            if self._ledger.inbox:
-                lines = map(_as_line, self._ledger.other_messages())
+            for witness_state in self._state.witnesses.values():
+                self.publish_testimony(witness_state)
+            self._folder.write(DECISION, self._state.decision().to_json(pretty=True))
+            if self._state.inbox:
+                lines = map(_as_line, self._state.other_messages())
                 self._folder.write(OTHER_MESSAGES, "".join(lines))
 
-    def publish_testimony(self, dossier: Dossier) -> None:
-        if self._folder and dossier.settled_turns():
-            name = testimony_attachment_name(dossier.enrolment.witness.id)
-            self._folder.write(name, dossier.testimony().to_json(pretty=True))
+    def publish_testimony(self, witness_state: WitnessState) -> None:
+        if self._folder and witness_state.settled_batches():
+            name = testimony_attachment_name(witness_state.enrolment.witness.id)
+            self._folder.write(name, witness_state.testimony().to_json(pretty=True))
 
 
 def _as_line(message: InboxMessage) -> str:

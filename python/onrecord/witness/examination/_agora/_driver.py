@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Self
 from onrecord._errors import ExaminationError
 from onrecord._extras import live_extra
 from onrecord.witness import AgoraSource
-from onrecord.witness.examination.agora.account import AgoraAccount
-from onrecord.witness.examination.hearing import Hearing, Inbox, Outcome
+from onrecord.witness.examination._agora._account import AgoraAccount
+from onrecord.witness.examination._hearing import Hearing, Inbox, Outcome
 
 if TYPE_CHECKING:
-    from onrecord.witness.examination.agora.sitting import Sitting
+    from onrecord.witness.examination._agora._session import Session
 
 
 class AgoraDriver:
@@ -32,7 +32,7 @@ class AgoraDriver:
         self._poll = poll
         self._timeout = timeout
         self._retries = retries
-        self._sitting: Sitting | None = None
+        self._session: Session | None = None
         self._users = 0
 
     async def __aenter__(self) -> Self:
@@ -41,32 +41,34 @@ class AgoraDriver:
 
     async def __aexit__(self, *exception: object) -> None:
         self._users -= 1
-        if self._sitting and not self._users:
-            sitting, self._sitting = self._sitting, None
-            await sitting.close()
+        if self._session and not self._users:
+            session, self._session = self._session, None
+            await session.close()
 
     async def hear(self, hearing: Hearing) -> Outcome:
         source = hearing.witness.source
         if not isinstance(source, AgoraSource) or hearing.post is None:
             raise ExaminationError(f"witness {hearing.witness.id}: it is not an agent on Agora")
         async with self:
-            return await self._sit(hearing.post.inbox).hear(hearing, hearing.post, source.agent)
+            return await self._session_for(hearing.post.inbox).hear(
+                hearing, hearing.post, source.agent
+            )
 
     async def read_inbox(self, inbox: Inbox) -> None:
         async with self:
-            why = await self._sit(inbox).reader.read(self._timeout)
+            why = await self._session_for(inbox).reader.read(self._timeout)
         if why:
             raise ExaminationError(f"Agora's inbox cannot be read: {why.detail or why.reason}")
 
-    def _sit(self, inbox: Inbox) -> "Sitting":
+    def _session_for(self, inbox: Inbox) -> "Session":
         with live_extra("Hearing an Agora witness"):
-            from onrecord.witness.examination.agora.client import AgoraClient
-            from onrecord.witness.examination.agora.sitting import Sitting
+            from onrecord.witness.examination._agora._client import AgoraClient
+            from onrecord.witness.examination._agora._session import Session
 
-        if self._sitting is None:
+        if self._session is None:
             account = self._account or AgoraAccount.from_env()
             client = AgoraClient(account, self._retries, self._timeout)
-            self._sitting = Sitting(client, inbox, self._poll)
-        if self._sitting.inbox is not inbox:
+            self._session = Session(client, inbox, self._poll)
+        if self._session.inbox is not inbox:
             raise ExaminationError("another examination is reading this account's inbox")
-        return self._sitting
+        return self._session

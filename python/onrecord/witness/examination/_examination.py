@@ -20,20 +20,20 @@ from onrecord.witness import (
     Witness,
     WitnessQuestion,
 )
-from onrecord.witness.examination.agora.driver import AgoraDriver
-from onrecord.witness.examination.clerk import Clerk
-from onrecord.witness.examination.dossier import Dossier
-from onrecord.witness.examination.enrolment import enrol
-from onrecord.witness.examination.folder import Folder
-from onrecord.witness.examination.hearing import Driver, Hearing, Inbox, Outcome, Post
-from onrecord.witness.examination.ledger import Ledger
-from onrecord.witness.examination.messages_api import MessagesDriver
-from onrecord.witness.examination.outcomes import settle, with_turn
-from onrecord.witness.examination.privacy import Secrets
-from onrecord.witness.examination.questions import tidy
-from onrecord.witness.examination.steps import Failed, InboxMessage, Question, Queued
+from onrecord.witness.examination._agora._driver import AgoraDriver
+from onrecord.witness.examination._enrolment import enrol
+from onrecord.witness.examination._events import Failed, InboxMessage, Question, Queued
+from onrecord.witness.examination._folder import Folder
+from onrecord.witness.examination._hearing import Driver, Hearing, Inbox, Outcome, Post
+from onrecord.witness.examination._journal import Journal
+from onrecord.witness.examination._messages_driver import MessagesDriver
+from onrecord.witness.examination._outcomes import settle, with_turn
+from onrecord.witness.examination._questions import tidy
+from onrecord.witness.examination._secrets import Secrets
+from onrecord.witness.examination._state import State
+from onrecord.witness.examination._witness_state import WitnessState
 
-State = Literal["hearing", "answered", "unanswered", "queued"]
+Stage = Literal["hearing", "answered", "unanswered", "queued"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +42,14 @@ class HearingStatus:
 
     witness: str
     round: int
-    state: State
+    state: Stage
     detail: str = ""
 
 
 class Examination:
     """Queues the seats' questions, hears all witnesses at once, and keeps the record.
 
-    With a `folder`, every step is saved as it happens, and a later examination on that folder
+    With a `folder`, every event is saved as it happens, and a later examination on that folder
     carries on from there; `close`, or the end of a `with` block, frees the folder. A witness has
     `wait` seconds to answer. `messages` and `agora` replace the default drivers, and `drivers`
     gives single witnesses, by id, their own.
@@ -77,15 +77,15 @@ class Examination:
         self._drivers = dict(drivers or {})
         if unknown := self._drivers.keys() - self._witnesses.keys():
             raise ExaminationError(f"there is no witness {min(unknown)} to give a driver")
-        self._ledger = Ledger()
-        self._clerk = Clerk(self._ledger, None if folder is None else Folder(Path(folder)))
-        self._inbox = Inbox(self._ledger, self._clerk.record)
+        self._state = State()
+        self._journal = Journal(self._state, None if folder is None else Folder(Path(folder)))
+        self._inbox = Inbox(self._state, self._journal.record)
         self._busy_with: int | None = None
         try:
-            self._clerk.resume()
-            if step := self._ledger.enrolling(enrolments):
-                self._clerk.decide(step)
-            self._clerk.publish()
+            self._journal.resume()
+            if event := self._state.enrolling(enrolments):
+                self._journal.decide(event)
+            self._journal.publish()
         except BaseException:
             self.close()
             raise
@@ -98,7 +98,7 @@ class Examination:
 
     def close(self) -> None:
         """Free the folder. The record can still be read."""
-        self._clerk.close()
+        self._journal.close()
 
     def ask(self, round: int, seat: CouncilSeat | str, witness: str, question: str) -> int:
         """Queue a question for `round`, and return its id."""
@@ -112,7 +112,7 @@ class Examination:
         twice, or grow round by round.
         """
         before: dict[Question, deque[int]] = {}
-        for id, question in enumerate(self._ledger.questions, 1):
+        for id, question in enumerate(self._state.questions, 1):
             before.setdefault(question, deque()).append(id)
         ids: list[int] = []
         new: list[Question] = []
@@ -122,7 +122,7 @@ class Examination:
                     ids.append(earlier.popleft())
                 else:
                     new.append(self._admit(question))
-                    ids.append(len(self._ledger.questions) + len(new))
+                    ids.append(len(self._state.questions) + len(new))
             except ExaminationError as error:
                 raise ExaminationError(f"question {number}: {error}") from None
         self._queue(new)
@@ -130,7 +130,7 @@ class Examination:
 
     def _admit(self, question: Question) -> Question:
         question = tidy(question)
-        self._ledger.check_question(question)
+        self._state.check_question(question)
         if self._busy_with is not None and question.round <= self._busy_with:
             raise ExaminationError(f"round {self._busy_with} is being heard")
         if self._secrets.revealed_by(question.question):
@@ -138,14 +138,14 @@ class Examination:
         return question
 
     def _queue(self, questions: list[Question]) -> range:
-        first = len(self._ledger.questions) + 1
+        first = len(self._state.questions) + 1
         if questions:
-            self._clerk.decide(Queued(tuple(questions)))
+            self._journal.decide(Queued(tuple(questions)))
         return range(first, first + len(questions))
 
     def queued_rounds(self) -> list[int]:
         """The rounds with questions that are neither answered nor given up, in order."""
-        return self._ledger.open_rounds()
+        return self._state.open_rounds()
 
     async def hear(
         self, round: int, progress: Callable[[HearingStatus], None] | None = None
@@ -157,13 +157,15 @@ class Examination:
         the other witnesses have been heard.
         """
         with self._working(round):
-            dossiers = self._ledger.to_hear(round)
-            drivers = {id(driver): driver for driver in map(self._driver, dossiers)}
+            witnesses = self._state.to_hear(round)
+            drivers = {id(driver): driver for driver in map(self._driver, witnesses)}
             async with AsyncExitStack() as stack:
                 for driver in drivers.values():
                     if isinstance(driver, AbstractAsyncContextManager):
                         await stack.enter_async_context(driver)
-                hearings = [self._hear_one(dossier, round, progress) for dossier in dossiers]
+                hearings = [
+                    self._hear_one(witness_state, round, progress) for witness_state in witnesses
+                ]
                 results = await asyncio.gather(*hearings, return_exceptions=True)
         errors = [result for result in results if result is not None]
         for error in errors:
@@ -173,49 +175,52 @@ class Examination:
             causes = "; ".join(dict.fromkeys(map(str, errors)))
             raise ExaminationError(f"{causes}. Those questions stay queued for round {round}")
 
-    def _driver(self, dossier: Dossier) -> Driver:
-        default = self._messages if dossier.enrolment.agent is None else self._agora
-        return self._drivers.get(dossier.enrolment.witness.id, default)
+    def _driver(self, witness_state: WitnessState) -> Driver:
+        default = self._messages if witness_state.enrolment.agent is None else self._agora
+        return self._drivers.get(witness_state.enrolment.witness.id, default)
 
     async def _hear_one(
-        self, dossier: Dossier, round: int, progress: Callable[[HearingStatus], None] | None
+        self,
+        witness_state: WitnessState,
+        round: int,
+        progress: Callable[[HearingStatus], None] | None,
     ) -> None:
-        witness = self._witnesses[dossier.enrolment.witness.id]
+        witness = self._witnesses[witness_state.enrolment.witness.id]
 
-        def report(detail: str, state: State = "hearing") -> None:
+        def report(detail: str, state: Stage = "hearing") -> None:
             if progress:
                 progress(HearingStatus(witness.id, round, state, self._secrets.scrub(detail)))
 
-        batch = dossier.turns[round].batch
-        if dossier.conversation is None:
-            post = Post(dossier, round, self._wait, self._inbox, self._clerk.record)
+        batch = witness_state.batches[round].as_sent
+        if witness_state.conversation is None:
+            post = Post(witness_state, round, self._wait, self._inbox, self._journal.record)
             hearing = Hearing(witness, batch, self._wait, report, post=post)
         else:
             request = with_turn(
-                dossier.conversation, "user", [{"type": "text", "text": batch.render()}]
+                witness_state.conversation, "user", [{"type": "text", "text": batch.render()}]
             )
             hearing = Hearing(witness, batch, self._wait, report, request=request)
         report("asking")
         try:
-            step = settle(hearing, await self._outcome(dossier, hearing))
+            event = settle(hearing, await self._outcome(witness_state, hearing))
         except Exception as error:
             report(str(error).removeprefix(f"witness {witness.id}: "), "queued")
             raise
-        self._clerk.record(step)
-        self._clerk.publish_testimony(dossier)
-        if isinstance(step, Failed):
-            report(_in_words(step.why), "unanswered")
+        self._journal.record(event)
+        self._journal.publish_testimony(witness_state)
+        if isinstance(event, Failed):
+            report(_in_words(event.why), "unanswered")
         else:
             report("", "answered")
 
-    async def _outcome(self, dossier: Dossier, hearing: Hearing) -> Outcome:
-        if dossier.withdrawn:
+    async def _outcome(self, witness_state: WitnessState, hearing: Hearing) -> Outcome:
+        if witness_state.withdrawn:
             return Unheard("withdrawn")
         # An agent's wait starts when its batch is delivered, so its driver keeps that time.
         deadline = asyncio.timeout(None if hearing.post else self._wait)
         try:
             async with deadline:
-                return await self._driver(dossier).hear(hearing)
+                return await self._driver(witness_state).hear(hearing)
         except TimeoutError:
             if not deadline.expired():
                 raise
@@ -224,7 +229,7 @@ class Examination:
     async def read_inbox(self) -> None:
         """Put on the record what Agora witnesses have sent since their hearings ended."""
         with self._working(-1):
-            if any(d.has_spoken and d.enrolment.agent for d in self._ledger.dossiers.values()):
+            if any(d.has_spoken and d.enrolment.agent for d in self._state.witnesses.values()):
                 async with self._agora:
                     await self._agora.read_inbox(self._inbox)
 
@@ -232,33 +237,33 @@ class Examination:
     def _working(self, round: int) -> Iterator[None]:
         if self._busy_with is not None:
             raise ExaminationError("this examination is already hearing witnesses")
-        self._clerk.save()
+        self._journal.save()
         self._busy_with = round
         try:
             yield
         finally:
             self._busy_with = None
-            self._clerk.publish()
+            self._journal.publish()
 
     def testimonies(self) -> list[Testimony]:
         """Every witness's testimony so far. Queued questions are not in it."""
-        return [dossier.testimony() for dossier in self._ledger.dossiers.values()]
+        return [witness_state.testimony() for witness_state in self._state.witnesses.values()]
 
     def witness_questions(self, round: int) -> list[WitnessQuestion]:
         """The pointers from `round` into the testimonies, in the order of their ids."""
-        return self._ledger.pointers(round)
+        return self._state.pointers(round)
 
     def attachments(self) -> list[Attachment]:
         """The testimonies, as a decision carries them."""
-        return self._ledger.attachments()
+        return self._state.attachments()
 
     def decision(self) -> Decision:
         """A draft that holds the pointers and attachments, and nothing of the seats' own."""
-        return self._ledger.decision()
+        return self._state.decision()
 
     def other_messages(self) -> list[InboxMessage]:
         """What was read from the Council's inbox, and so marked read, but is in no testimony."""
-        return self._ledger.other_messages()
+        return self._state.other_messages()
 
 
 def _in_words(why: Unheard) -> str:

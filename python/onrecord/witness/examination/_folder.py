@@ -1,11 +1,11 @@
-"""An examination's folder: its journal of steps, and the record that they add up to.
+"""An examination's folder: its journal of events, and the record that they add up to.
 
     FORMAT                   the version of this layout
     witness-ID.json          the record; these and the next are rewritten from the journal
     draft-decision.json
     private/
         other-messages.txt
-        journal/000001.step  one step a file, never changed
+        journal/000001.step  one event a file, never changed
         lock
 
 Nothing private is named *.json, so that `onrecord validate FOLDER` sees the record alone.
@@ -19,8 +19,8 @@ from pathlib import Path
 
 from onrecord._errors import ExaminationError
 from onrecord._extras import live_extra
-from onrecord.witness.examination.step_json import dump_step, load_step
-from onrecord.witness.examination.steps import Step
+from onrecord.witness.examination._event_json import dump_event, load_event
+from onrecord.witness.examination._events import Event
 
 VERSION = 1
 DECISION = "draft-decision.json"
@@ -36,9 +36,9 @@ class Folder:
 
         self.path = path
         self._private = path / "private"
-        self._journal = self._private / "journal"
+        self._journal_dir = self._private / "journal"
         self._unfinished = self._private / "unfinished"
-        self._steps = 0
+        self._events = 0
         self._check_format()
         self._private.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = filelock.FileLock(self._private / "lock", timeout=0, thread_local=False)
@@ -65,30 +65,30 @@ class Folder:
                 f"{VERSION}: upgrade onrecord"
             )
 
-    def open(self, apply: Callable[[Step], None]) -> None:
-        """Set the folder up if it is new, and hand its steps to `apply` in order."""
+    def open(self, apply: Callable[[Event], None]) -> None:
+        """Set the folder up if it is new, and hand its events to `apply` in order."""
         self._unfinished.unlink(missing_ok=True)
-        self._journal.mkdir(exist_ok=True)
+        self._journal_dir.mkdir(exist_ok=True)
         self.write("FORMAT", f"onrecord examination {VERSION}\n")
         _sync(self._private)
         _sync(self.path)
-        for _ in self._journal.glob("[0-9]*.step"):
-            file = self._next_step()
+        for _ in self._journal_dir.glob("[0-9]*.step"):
+            file = self._next_event()
             if not file.exists():
                 raise ExaminationError(f"{file} is missing, so the examination cannot go on")
             try:
-                apply(load_step(file.read_bytes()))
+                apply(load_event(file.read_bytes()))
             except (ValueError, LookupError, AssertionError):
                 raise ExaminationError(f"{file} is damaged") from None
-            self._steps += 1
+            self._events += 1
 
-    def append(self, step: Step) -> None:
-        self._replace(self._next_step(), f"{dump_step(step)}\n".encode())
-        _sync(self._journal)
-        self._steps += 1
+    def append(self, event: Event) -> None:
+        self._replace(self._next_event(), f"{dump_event(event)}\n".encode())
+        _sync(self._journal_dir)
+        self._events += 1
 
-    def _next_step(self) -> Path:
-        return self._journal / f"{self._steps + 1:06}.step"
+    def _next_event(self) -> Path:
+        return self._journal_dir / f"{self._events + 1:06}.step"
 
     def write(self, name: str, text: str) -> None:
         file, content = self.path / name, text.encode(errors="backslashreplace")

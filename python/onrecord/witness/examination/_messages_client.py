@@ -7,8 +7,8 @@ import httpx2
 
 from onrecord._http_logs import unlogged
 from onrecord.witness import Unheard
-from onrecord.witness.examination.privacy import ANTHROPIC_URL
-from onrecord.witness.examination.transport import CONNECT_SECONDS, new_client, with_retries
+from onrecord.witness.examination._secrets import ANTHROPIC_URL
+from onrecord.witness.examination._transport import CONNECT_SECONDS, new_client, with_retries
 
 
 class MessagesClient:

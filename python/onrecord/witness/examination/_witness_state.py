@@ -17,7 +17,7 @@ from onrecord.witness import (
     WitnessBatch,
     WitnessQuestion,
 )
-from onrecord.witness.examination.steps import Enrolment, InboxMessage
+from onrecord.witness.examination._events import Enrolment, InboxMessage
 
 # Agora accepts a clock that is five minutes out, and an encrypted DM is dated in whole seconds.
 _CLOCK_SLACK = 301
@@ -29,7 +29,7 @@ def seconds_between(start: Timestamp, end: Timestamp) -> float:
 
 
 @dataclass(slots=True)
-class Dispatch:
+class Delivery:
     """A batch on its way out as DMs.
 
     `moved_at` is our time of the latest progress, and `sent_at` the date of the latest part.
@@ -66,18 +66,18 @@ class Dispatch:
 
 
 @dataclass(slots=True)
-class Turn:
+class BatchState:
     """A witness's questions of one round. It is settled by one of the last three fields."""
 
     round: int
     questions: list[BatchedQuestion] = field(default_factory=list)
-    dispatch: Dispatch | None = None
+    delivery: Delivery | None = None
     message_index: int | None = None
     answer: UUID | None = None
     why: Unheard | None = None
 
     @property
-    def batch(self) -> WitnessBatch:
+    def as_sent(self) -> WitnessBatch:
         return WitnessBatch(round=self.round, questions=self.questions)
 
     @property
@@ -86,22 +86,22 @@ class Turn:
 
     @property
     def begun(self) -> bool:
-        return self.settled or self.dispatch is not None
+        return self.settled or self.delivery is not None
 
     @property
     def is_exchange(self) -> bool:
-        return self.settled and self.dispatch is not None and self.dispatch.complete
+        return self.settled and self.delivery is not None and self.delivery.complete
 
 
-class Dossier:
-    """One witness's turns by round, with the conversation of a model or the DMs of an agent."""
+class WitnessState:
+    """One witness's batches by round, with the conversation of a model or the DMs of an agent."""
 
     def __init__(self, enrolment: Enrolment) -> None:
         self.enrolment = enrolment
-        self.turns: dict[int, Turn] = {}
+        self.batches: dict[int, BatchState] = {}
         self.replies: Conversation | None = None
         self._mail: dict[UUID, InboxMessage] = {}
-        self._could_follow: dict[UUID, list[Turn]] = {}
+        self._could_follow: dict[UUID, list[BatchState]] = {}
 
     @property
     def conversation(self) -> Conversation | None:
@@ -109,20 +109,20 @@ class Dossier:
 
     @property
     def withdrawn(self) -> bool:
-        return any(turn.why and turn.why.reason in _REFUSALS for turn in self.turns.values())
+        return any(batch.why and batch.why.reason in _REFUSALS for batch in self.batches.values())
 
     @property
     def has_spoken(self) -> bool:
         """Whether the record now depends on who the witness is, and on its prompt."""
-        return self.replies is not None or any(turn.dispatch for turn in self.turns.values())
+        return self.replies is not None or any(batch.delivery for batch in self.batches.values())
 
     def receive(self, message: InboxMessage) -> None:
         # Dates can be off, but a message that we already held cannot answer a later batch.
         if message.id not in self._could_follow:
             self._could_follow[message.id] = [
-                turn
-                for _, turn in sorted(self.turns.items(), reverse=True)
-                if turn.dispatch and turn.dispatch.sent >= len(turn.dispatch.parts) - 1
+                batch
+                for _, batch in sorted(self.batches.items(), reverse=True)
+                if batch.delivery and batch.delivery.sent >= len(batch.delivery.parts) - 1
             ]
         self._mail[message.id] = message
 
@@ -130,16 +130,16 @@ class Dossier:
         """The witness's DMs under the round of the batch that each follows, oldest first."""
         by_round = defaultdict(list)
         for message in sorted(self._mail.values(), key=lambda message: message.sent_at):
-            if message.direct and (turn := self._followed_by(message)):
-                by_round[turn.round].append(message)
+            if message.direct and (batch := self._followed_by(message)):
+                by_round[batch.round].append(message)
         return by_round
 
-    def _followed_by(self, message: InboxMessage) -> Turn | None:
-        for turn in self._could_follow[message.id]:
-            assert turn.dispatch
-            if turn.dispatch.complete and turn.dispatch.precedes(message):
-                return turn
-            if not turn.dispatch.complete and not turn.settled:
+    def _followed_by(self, message: InboxMessage) -> BatchState | None:
+        for batch in self._could_follow[message.id]:
+            assert batch.delivery
+            if batch.delivery.complete and batch.delivery.precedes(message):
+                return batch
+            if not batch.delivery.complete and not batch.settled:
                 break  # Undecided until the server says when the last part arrived.
         return None
 
@@ -147,50 +147,52 @@ class Dossier:
         unanswered = [
             Unanswered(
                 seat=asked.seat,
-                round=turn.round,
+                round=batch.round,
                 question=asked.question,
-                why=turn.why,
+                why=batch.why,
                 id=asked.id,
             )
-            for turn in self.settled_turns()
-            if turn.why is not None
-            for asked in turn.questions
+            for batch in self.settled_batches()
+            if batch.why is not None
+            for asked in batch.questions
         ]
         conversation = self.conversation
         record = self._exchanges() if conversation is None else conversation
         return Testimony(witness=self.enrolment.witness, record=record, unanswered=unanswered)
 
     def pointers(self, round: int) -> list[WitnessQuestion]:
-        turn = self.turns.get(round)
-        if turn is None or not turn.settled:
+        batch = self.batches.get(round)
+        if batch is None or not batch.settled:
             return []
-        earlier = [other for other in self.settled_turns() if other.round < round]
-        if turn.why is not None:
+        earlier = [other for other in self.settled_batches() if other.round < round]
+        if batch.why is not None:
             first = sum(len(other.questions) for other in earlier if other.why is not None)
-            places = [Asked("unanswered", first + n) for n in range(len(turn.questions))]
+            places = [Asked("unanswered", first + n) for n in range(len(batch.questions))]
         else:
-            index = turn.message_index
+            index = batch.message_index
             if index is None:
                 index = sum(other.is_exchange for other in earlier)
-            places = [Asked("message", index)] * len(turn.questions)
+            places = [Asked("message", index)] * len(batch.questions)
         witness = self.enrolment.witness.id
         return [
             WitnessQuestion(seat=asked.seat, witness=witness, id=asked.id, at=at)
-            for asked, at in zip(turn.questions, places, strict=True)
+            for asked, at in zip(batch.questions, places, strict=True)
         ]
 
-    def settled_turns(self) -> list[Turn]:
-        return [turn for _, turn in sorted(self.turns.items()) if turn.settled]
+    def settled_batches(self) -> list[BatchState]:
+        return [batch for _, batch in sorted(self.batches.items()) if batch.settled]
 
     def _exchanges(self) -> tuple[AgoraExchange, ...]:
         mail = self.mail()
         return tuple(
-            _exchange(turn, mail[turn.round]) for turn in self.settled_turns() if turn.is_exchange
+            _exchange(batch, mail[batch.round])
+            for batch in self.settled_batches()
+            if batch.is_exchange
         )
 
 
-def _exchange(turn: Turn, messages: list[InboxMessage]) -> AgoraExchange:
-    assert turn.dispatch
+def _exchange(batch: BatchState, messages: list[InboxMessage]) -> AgoraExchange:
+    assert batch.delivery
     said = {
         message.id: AgoraAnswer(
             message=message.id,
@@ -201,12 +203,12 @@ def _exchange(turn: Turn, messages: list[InboxMessage]) -> AgoraExchange:
         for message in messages
         if message.text is not None
     }
-    answer = None if turn.answer is None else said.pop(turn.answer)
+    answer = None if batch.answer is None else said.pop(batch.answer)
     return AgoraExchange(
-        round=turn.round,
-        questions=turn.questions,
-        sent=turn.dispatch.parts,
-        sent_at=turn.dispatch.sent_at,
+        round=batch.round,
+        questions=batch.questions,
+        sent=batch.delivery.parts,
+        sent_at=batch.delivery.sent_at,
         answer=answer,
         late=tuple(said.values()),
     )

@@ -1,4 +1,4 @@
-"""Steps as the JSON that a folder stores."""
+"""Events as the JSON that a folder stores."""
 
 import json
 from collections.abc import Callable
@@ -9,9 +9,9 @@ from typing import Any, get_args, get_origin, get_type_hints
 from uuid import UUID
 
 from onrecord.witness import Conversation, CouncilSeat, Timestamp, Unheard, Witness
-from onrecord.witness.examination.steps import Step
+from onrecord.witness.examination._events import Event
 
-_STEPS = {kind.__name__: kind for kind in get_args(Step)}
+_EVENTS = {kind.__name__: kind for kind in get_args(Event)}
 
 # Models are stored as their own JSON text, which keeps every token of a reply as it was.
 _MODELS = (Conversation, Unheard, Witness)
@@ -24,18 +24,18 @@ _FROM_TEXT: dict[type, Callable[[str], object]] = {
 _field_types = cache(get_type_hints)
 
 
-def dump_step(step: Step) -> str:
-    return json.dumps({type(step).__name__: step}, default=_plain)
+def dump_event(event: Event) -> str:
+    return json.dumps({type(event).__name__: event}, default=_plain)
 
 
-def load_step(text: str | bytes) -> Step:
-    """The step in `text`. Raises ValueError when it holds none."""
+def load_event(text: str | bytes) -> Event:
+    """The event in `text`. Raises ValueError when it holds none."""
     try:
         ((name, value),) = json.loads(text).items()
-        step: Step = _typed(_STEPS[name], value)
+        event: Event = _typed(_EVENTS[name], value)
     except (AttributeError, KeyError, TypeError, RecursionError) as error:
-        raise ValueError("not a step") from error
-    return step
+        raise ValueError("not an event") from error
+    return event
 
 
 def _plain(value: Any) -> object:

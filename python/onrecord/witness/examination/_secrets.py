@@ -13,7 +13,7 @@ from onrecord.witness import AnthropicSource, Witness
 ANTHROPIC_URL = "https://api.anthropic.com"
 ANTHROPIC_KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 
-_SHORTEST_KEY = 8  # Anything shorter is a placeholder, such as "none".
+_MIN_KEY_CHARS = 8  # Anything shorter is a placeholder, such as "none".
 
 
 def url_problem(url: str) -> str | None:
@@ -55,7 +55,7 @@ class Secrets:
     """Finds and removes the traces of some endpoints and keys in text."""
 
     def __init__(self, urls: Iterable[str], keys: Iterable[str] = ()) -> None:
-        telling = {re.escape(key) for key in keys if len(key) >= _SHORTEST_KEY}
+        telling = {re.escape(key) for key in keys if len(key) >= _MIN_KEY_CHARS}
         hosts, paths = set(), set()
         for url in urls:
             parts = urlsplit(url)

@@ -1,4 +1,4 @@
-"""What a driver brought back, as a step that is fit for the record. No I/O."""
+"""What a driver brought back, as an event that is fit for the record. No I/O."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from onrecord._errors import RecordError
 from onrecord._validation import check
 from onrecord.witness import Conversation, Testimony, Unheard
-from onrecord.witness.examination.hearing import Hearing, Outcome
-from onrecord.witness.examination.privacy import Secrets, text_of
-from onrecord.witness.examination.steps import Answered, Failed, InboxMessage, Replied
+from onrecord.witness.examination._events import Answered, Failed, InboxMessage, Replied
+from onrecord.witness.examination._hearing import Hearing, Outcome
+from onrecord.witness.examination._secrets import Secrets, text_of
 
-_LONGEST_DETAIL = 1000
+_MAX_DETAIL_CHARS = 1000
 
 
 def with_turn(conversation: Conversation, role: str, content: list[dict[str, Any]]) -> Conversation:
@@ -58,7 +58,7 @@ def _conversation(
 
 def _scrubbed(why: Unheard, secrets: Secrets) -> Unheard:
     cleaned: dict[str, Any] = {
-        name: secrets.scrub(text)[:_LONGEST_DETAIL].encode(errors="replace").decode()
+        name: secrets.scrub(text)[:_MAX_DETAIL_CHARS].encode(errors="replace").decode()
         for name in ("detail", "category", "explanation")
         if isinstance(text := getattr(why, name), str)
     }

@@ -16,7 +16,7 @@ from onrecord._http_logs import guard_loggers, unlogged
 from onrecord.witness import Unheard
 
 CONNECT_SECONDS = 10.0
-LARGEST_REPLY = 16 << 20
+MAX_REPLY_BYTES = 16 << 20
 
 _BUSY = (429, 503, 529)
 _FIRST_PAUSE = 0.5
@@ -66,7 +66,7 @@ class _LimitedStream(httpx2.AsyncByteStream):
         size = 0
         async for chunk in self._stream:
             size += len(chunk)
-            if size > LARGEST_REPLY:
+            if size > MAX_REPLY_BYTES:
                 raise httpx2.DecodingError("the reply is too large")
             yield chunk
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from onrecord.witness import Unheard
-from onrecord.witness.examination.agora.client import AgoraClient, CallError
-from onrecord.witness.examination.agora.rows import LISTED, read_listing, read_row
-from onrecord.witness.examination.hearing import Inbox
-from onrecord.witness.examination.steps import now
+from onrecord.witness.examination._agora._client import AgoraClient, CallError
+from onrecord.witness.examination._agora._rows import LISTED, read_listing, read_row
+from onrecord.witness.examination._events import now
+from onrecord.witness.examination._hearing import Inbox
 
 _INDEX_PAGE = 150
 _MAX_PAGES = 50  # Under a flood, what is left stays unread until the next drain.

@@ -6,9 +6,9 @@ from typing import Any, Protocol, TypeAlias
 from uuid import UUID, uuid4
 
 from onrecord.witness import Conversation, Timestamp, Unheard, Witness, WitnessBatch, split_for_dms
-from onrecord.witness.examination.dossier import Dossier, seconds_between
-from onrecord.witness.examination.ledger import Ledger
-from onrecord.witness.examination.steps import Addressed, InboxMessage, PartSent, Step, now
+from onrecord.witness.examination._events import Addressed, Event, InboxMessage, PartSent, now
+from onrecord.witness.examination._state import State
+from onrecord.witness.examination._witness_state import WitnessState, seconds_between
 
 Outcome: TypeAlias = str | list[dict[str, Any]] | InboxMessage | Unheard
 """A model's text or content blocks, an agent's answer from `Post.answer`, or why there is none."""
@@ -17,23 +17,23 @@ Outcome: TypeAlias = str | list[dict[str, Any]] | InboxMessage | Unheard
 class Inbox:
     """Where everything read from the Council's inbox is kept, for all witnesses."""
 
-    def __init__(self, ledger: Ledger, record: Callable[[Step], None]) -> None:
-        self._ledger = ledger
+    def __init__(self, state: State, record: Callable[[Event], None]) -> None:
+        self._state = state
         self._record = record
 
     def get(self, id: UUID) -> InboxMessage | None:
-        return self._ledger.inbox.get(id)
+        return self._state.inbox.get(id)
 
     def keep(self, messages: Iterable[InboxMessage]) -> bool:
         """Save `messages` at once, dropping repeats. True when any was new."""
-        step = self._ledger.receiving(messages)
-        if step is not None:
-            self._record(step)
-        return step is not None
+        event = self._state.receiving(messages)
+        if event is not None:
+            self._record(event)
+        return event is not None
 
     def unreadable(self) -> list[InboxMessage]:
         """The kept messages that have no text. Keeping one again with its text mends it."""
-        return [message for message in self._ledger.inbox.values() if message.text is None]
+        return [message for message in self._state.inbox.values() if message.text is None]
 
 
 class Post:
@@ -41,54 +41,56 @@ class Post:
 
     def __init__(
         self,
-        dossier: Dossier,
+        witness_state: WitnessState,
         round: int,
         wait: float,
         inbox: Inbox,
-        record: Callable[[Step], None],
+        record: Callable[[Event], None],
     ) -> None:
         self.inbox = inbox
-        self._dossier = dossier
-        self._turn = dossier.turns[round]
-        self._witness = dossier.enrolment.witness.id
+        self._witness_state = witness_state
+        self._batch = witness_state.batches[round]
+        self._witness = witness_state.enrolment.witness.id
         self._wait = wait
         self._record = record
 
     @property
     def begun(self) -> bool:
         """Whether a part may have gone out."""
-        return self._turn.dispatch is not None
+        return self._batch.delivery is not None
 
     @property
     def delivered(self) -> bool:
-        return self._turn.dispatch is not None and self._turn.dispatch.complete
+        return self._batch.delivery is not None and self._batch.delivery.complete
 
     def unsent(self) -> list[tuple[UUID, str]]:
         """The message id and text of each part still to send. The ids are saved first."""
-        parts = split_for_dms(self._turn.batch.render())
-        if self._turn.dispatch is None:
+        parts = split_for_dms(self._batch.as_sent.render())
+        if self._batch.delivery is None:
             ids = tuple(uuid4() for _ in parts)
-            self._record(Addressed(self._witness, self._turn.round, ids, now()))
-        assert self._turn.dispatch
-        return list(zip(self._turn.dispatch.parts, parts, strict=True))[self._turn.dispatch.sent :]
+            self._record(Addressed(self._witness, self._batch.round, ids, now()))
+        assert self._batch.delivery
+        return list(zip(self._batch.delivery.parts, parts, strict=True))[
+            self._batch.delivery.sent :
+        ]
 
     def sent(self, sent_at: Timestamp | None = None) -> None:
         """Note that the server has the next part, and its time for it if it gave one."""
         if not self.begun or self.delivered:
             raise ValueError("no part is waiting to be sent")
-        self._record(PartSent(self._witness, self._turn.round, sent_at, now()))
+        self._record(PartSent(self._witness, self._batch.round, sent_at, now()))
 
     def seconds_left(self) -> float:
         """What remains of the wait, which starts when the last part is sent."""
-        if self._turn.dispatch is None or not self.delivered:
+        if self._batch.delivery is None or not self.delivered:
             return self._wait
-        return self._wait - seconds_between(self._turn.dispatch.moved_at, now())
+        return self._wait - seconds_between(self._batch.delivery.moved_at, now())
 
     def replies(self) -> list[InboxMessage]:
         """The witness's DMs since the batch that came within the wait, oldest first."""
-        dispatch = self._turn.dispatch
-        since = self._dossier.mail()[self._turn.round]
-        return [message for message in since if dispatch and dispatch.in_time(message, self._wait)]
+        delivery = self._batch.delivery
+        since = self._witness_state.mail()[self._batch.round]
+        return [message for message in since if delivery and delivery.in_time(message, self._wait)]
 
     def answer(self) -> InboxMessage | None:
         return next((message for message in self.replies() if message.text is not None), None)

@@ -14,7 +14,7 @@ from onrecord.witness import (
     normalize_line_breaks,
 )
 from onrecord.witness._model import as_marker
-from onrecord.witness.examination.steps import Question
+from onrecord.witness.examination._events import Question
 
 _KEYS = [field.name for field in fields(Question)]
 
