@@ -1,6 +1,6 @@
 """Hearing many witnesses that each take a second, against hearing one.
 
-The tests' stand-in servers answer over loopback from threads of this process, so their work is
+The stand-in servers answer over loopback from threads of this process, so their work is
 counted as ours. Each figure is a whole examination: set-up, asking, hearing and the attachments.
 """
 
@@ -43,7 +43,7 @@ def race(hearing: Callable[[list[str], Path], Timing], count: int, scene: Scene)
 
 
 def slow_api(ids: list[str]) -> Any:
-    from tests.examination.messages_server import MessagesServer, message
+    from reference.stand_ins.messages import MessagesServer, message
 
     def after_a_second(request: object) -> object:
         time.sleep(1)
@@ -68,7 +68,7 @@ def timed(witnesses: list[Any], **options: Any) -> Timing:
 
 
 def models(ids: list[str], place: Path, **options: Any) -> Timing:
-    from tests.examination.support import model
+    from reference.stand_ins.witnesses import model
 
     with slow_api(ids) as api:
         return timed([model(id, api.url) for id in ids], **options)
@@ -79,8 +79,8 @@ def models_with_folder(ids: list[str], place: Path) -> Timing:
 
 
 def agents(ids: list[str], place: Path) -> Timing:
-    from tests.examination.agora_server import AgoraServer
-    from tests.examination.support import agent, council
+    from reference.stand_ins.agora import AgoraServer
+    from reference.stand_ins.witnesses import agent, council
 
     with AgoraServer() as agora:
         for id in ids:
@@ -90,7 +90,7 @@ def agents(ids: list[str], place: Path) -> Timing:
 
 def command(ids: list[str], place: Path) -> Timing:
     from onrecord.witness import Decision
-    from tests.examination.support import model, witnesses_json
+    from reference.stand_ins.witnesses import model, witnesses_json
 
     question = {"round": 2, "seat": "lawyer", "question": "Were you there?"}
     (place / "q.json").write_text(json.dumps([{**question, "witness": id} for id in ids]))

@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from onrecord.witness.examination import _transport
-from tests.examination.agora_server import AgoraServer
-from tests.examination.messages_server import MessagesServer
+from reference.stand_ins.agora import AgoraServer
+from reference.stand_ins.messages import MessagesServer
 
 
 @pytest.fixture(autouse=True)

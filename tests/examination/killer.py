@@ -17,7 +17,8 @@ import httpx2
 from onrecord.cli import main
 from onrecord.witness.examination import Examination, MessagesDriver
 from onrecord.witness.examination._agora import _reader
-from tests.examination.support import hear, model
+from reference.stand_ins.witnesses import model
+from tests.examination.support import hear
 
 
 def warm_up():

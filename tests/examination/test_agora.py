@@ -7,9 +7,10 @@ import pytest
 from onrecord import ExaminationError
 from onrecord.witness import Timestamp, Unheard, WitnessBatch, join_dms
 from onrecord.witness.examination import Examination
-from tests.examination.agora_server import AgoraServer, refusal
-from tests.examination.server import HANG_UP, PATIENCE, STALL, Reply
-from tests.examination.support import agent, council, council_env, hear
+from reference.stand_ins.agora import AgoraServer, refusal
+from reference.stand_ins.server import HANG_UP, PATIENCE, STALL, Reply
+from reference.stand_ins.witnesses import agent, council, council_env
+from tests.examination.support import hear
 
 LONG = "Is this line, déjà vu, the same?\n" * 4000
 SKEW = ["time-order"]

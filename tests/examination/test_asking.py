@@ -10,7 +10,8 @@ from markdown_it import MarkdownIt
 from onrecord import ExaminationError
 from onrecord.witness import Asked, CouncilSeat, Unheard, Witness, WitnessBatch, WitnessQuestion
 from onrecord.witness.examination import Examination, Question, load_questions
-from tests.examination.support import Scripted, agent, codes, hear, model
+from reference.stand_ins.witnesses import agent, model
+from tests.examination.support import Scripted, codes, hear
 
 ENDPOINT = "https://models.example.test"
 BREAKS = ["\r\n", "\r", "\v", "\f", "\x1c", "\x1d", "\x1e", "\x85", "\u2028", "\u2029"]

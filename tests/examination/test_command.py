@@ -11,10 +11,10 @@ from rich.console import Console
 from onrecord.cli import main
 from onrecord.cli._hearing_status import _Board
 from onrecord.witness.examination import Examination, HearingStatus
-from tests.examination.agora_server import refusal
-from tests.examination.messages_server import error, message
-from tests.examination.server import STALL
-from tests.examination.support import agent, council_env, model, witnesses_json
+from reference.stand_ins.agora import refusal
+from reference.stand_ins.messages import error, message
+from reference.stand_ins.server import STALL
+from reference.stand_ins.witnesses import agent, council_env, model, witnesses_json
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ import onrecord
 from onrecord import ExaminationError
 from onrecord.witness import Unheard
 from onrecord.witness.examination import Examination
-from tests.examination.support import Scripted, agent, council, hear, model
+from reference.stand_ins.witnesses import agent, council, model
+from tests.examination.support import Scripted, hear
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "examination-format-1"
 INDEXER = model("indexer", None)

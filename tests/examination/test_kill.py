@@ -10,9 +10,9 @@ import pytest
 
 import onrecord
 from onrecord.witness import Decision, WitnessBatch, join_dms
-from tests.examination.agora_server import AgoraServer
-from tests.examination.messages_server import MessagesServer
-from tests.examination.support import agent, council_env, model, witnesses_json
+from reference.stand_ins.agora import AgoraServer
+from reference.stand_ins.messages import MessagesServer
+from reference.stand_ins.witnesses import agent, council_env, model, witnesses_json
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 

@@ -10,9 +10,10 @@ import pytest
 from onrecord import ExaminationError
 from onrecord.witness import CouncilSeat, Unheard
 from onrecord.witness.examination import Examination, MessagesDriver, _transport
-from tests.examination.messages_server import error, message
-from tests.examination.server import HANG_UP, PATIENCE, STALL, Reply
-from tests.examination.support import hear, model
+from reference.stand_ins.messages import error, message
+from reference.stand_ins.server import HANG_UP, PATIENCE, STALL, Reply
+from reference.stand_ins.witnesses import model
+from tests.examination.support import hear
 
 # An empty thinking block, keys out of order, a null, an unknown block, and odd numbers.
 BLOCKS = (

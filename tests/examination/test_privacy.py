@@ -8,10 +8,11 @@ import pytest
 from onrecord import ExaminationError
 from onrecord.witness import Unheard
 from onrecord.witness.examination import AgoraAccount, Examination, MessagesDriver
-from tests.examination.agora_server import ENCRYPTION_KEY, SIGNING_KEY, refusal
-from tests.examination.messages_server import MessagesServer, error, message
-from tests.examination.server import HANG_UP, Reply
-from tests.examination.support import agent, council, council_env, hear, model, stored_bytes
+from reference.stand_ins.agora import ENCRYPTION_KEY, SIGNING_KEY, refusal
+from reference.stand_ins.messages import MessagesServer, error, message
+from reference.stand_ins.server import HANG_UP, Reply
+from reference.stand_ins.witnesses import agent, council, council_env, model
+from tests.examination.support import hear, stored_bytes
 
 KEY = "key-for-the-endpoint"
 AMBIENT = {

@@ -16,7 +16,8 @@ from onrecord import ExaminationError
 from onrecord.witness import CouncilSeat, Unheard, normalize_line_breaks
 from onrecord.witness.examination import Examination, InboxMessage
 from onrecord.witness.examination._events import now
-from tests.examination.support import agent, codes, model
+from reference.stand_ins.witnesses import agent, model
+from tests.examination.support import codes
 
 WITNESSES = [model("m1", None), model("m2", None), agent("a1"), agent("a2")]
 IDS = [witness.id for witness in WITNESSES]

@@ -14,8 +14,8 @@ from onrecord.witness.examination._agora import _reader
 from onrecord.witness.examination._agora._crypto import signed
 from onrecord.witness.examination._agora._rows import read_row
 from onrecord.witness.examination._events import now
-from tests.examination import agora_server
-from tests.examination.agora_server import (
+from reference.stand_ins import agora as agora_server
+from reference.stand_ins.agora import (
     ACTIONS,
     AGENTS_KEY,
     COUNCIL,
@@ -24,8 +24,9 @@ from tests.examination.agora_server import (
     SIGNING_KEY,
     AgoraServer,
 )
-from tests.examination.server import HANG_UP
-from tests.examination.support import agent, council, hear
+from reference.stand_ins.server import HANG_UP
+from reference.stand_ins.witnesses import agent, council
+from tests.examination.support import hear
 from tests.interop.crate import program
 
 ACCOUNT = AgoraAccount("http://127.0.0.1", COUNCIL, SIGNING_KEY, ENCRYPTION_KEY)

@@ -10,7 +10,8 @@ import pytest
 
 import onrecord
 from onrecord.witness import Decision, Unheard
-from tests.examination.support import model, stored_bytes, witnesses_json
+from reference.stand_ins.witnesses import model, witnesses_json
+from tests.examination.support import stored_bytes
 from tests.interop.llama import llama_server
 
 KEY = "a-key-made-for-this-test"

@@ -19,7 +19,7 @@ from nacl import bindings
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey
 
-from tests.examination.server import Reply, Server
+from reference.stand_ins.server import Reply, Server
 
 COUNCIL = UUID("c0c0c0c0-0000-4000-8000-000000000001")
 SIGNING_KEY = hashlib.sha256(b"the Council's test signing key").digest()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from tests.examination.server import Reply, Server
+from reference.stand_ins.server import Reply, Server
 
 
 def message(content, stop_reason="end_turn", **more):
