@@ -97,6 +97,13 @@ def test_probe_a_page_as_json(run):
     assert [citation["name"] for citation in report["citations"]] == ["Ines"]
 
 
+@pytest.mark.parametrize("arguments", [["census"], ["probe", SEARCH]])
+def test_headers_go_with_every_request(run, server, arguments):
+    assert run(*arguments, "--header", "Shard-Id: 3", "-H", "Note:a: b").exit_code == 0
+    sent = {(call.headers["Shard-Id"], call.headers["Note"]) for call in server.calls}
+    assert sent == {("3", "a: b")}
+
+
 def test_parameters_are_text_unless_given_as_json(run, server):
     run("probe", "SEARCH CONCEPT :q LIMIT :n", "-p", "q=1=1", "-p", "r=5", "-j", "n=5")
     assert server.calls[0].parameters == {"q": "1=1", "r": "5", "n": 5}
@@ -112,6 +119,8 @@ def test_parameters_are_text_unless_given_as_json(run, server):
         ([SEARCH, "-p", "q=a", "-j", "q=1"], "given twice"),
         ([SEARCH, "-j", "q=Ines"], "q is not JSON"),
         ([SEARCH, "-j", "q=NaN"], "not JSON"),
+        ([SEARCH, "-H", "Shard-Id=3"], "'NAME: VALUE'"),
+        ([SEARCH, "-H", "Shard-Id: 3", "-H", "shard-id: 4"], "given twice"),
         ([SEARCH, "--timeout", "nan"], "timeout"),
     ],
 )

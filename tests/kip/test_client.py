@@ -138,6 +138,38 @@ def test_a_token_read_from_a_file_works_and_stays_hidden(server):
     assert TOKEN not in repr(client) + repr(vars(client))
 
 
+def test_headers_go_with_every_request(server):
+    server.behaviour = lambda call: call.reply(succeeded([]))
+    send(server.url + BRAIN, headers={"Shard-Id": " 3"})
+    (call,) = server.calls
+    assert (call.headers["Shard-Id"], call.headers["Authorization"]) == ("3", f"Bearer {TOKEN}")
+
+
+@pytest.mark.parametrize(
+    ("headers", "words"),
+    [
+        ({"Shard Id": "s3cret"}, "one word"),
+        ({"Shard-Id": "s3cret\r\nOther: header"}, "one line of ASCII"),
+        ({"Shard-Id": 3}, "one line of ASCII"),
+        ({"AUTHORIZATION": "s3cret"}, "set by the client"),
+        ({"Content-Length": "0"}, "set by the client"),
+    ],
+)
+def test_a_bad_header_is_refused_without_its_value(headers, words):
+    with pytest.raises(kip.KipError, match=words) as raised:
+        kip.KipClient("http://127.0.0.1/kip", headers=headers)
+    assert "s3cret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "all_proxy"])
+def test_no_token_goes_through_a_plain_http_proxy(server, monkeypatch, variable):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv(variable, server.url)
+    server.behaviour = lambda call: call.reply(succeeded([]))
+    send(server.url + NEXUS)
+    assert server.calls[0].path == NEXUS  # A proxy would have been given the whole URL.
+
+
 def test_a_short_token_does_not_alter_results(server):
     server.behaviour = lambda call: call.reply(succeeded(["device"]))
     assert kip.single_read_result(send(server.url + NEXUS, token="dev")) == ["device"]

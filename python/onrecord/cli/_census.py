@@ -8,7 +8,14 @@ from typing import Any
 import click
 
 from onrecord._terminal import inert
-from onrecord.cli._memory import URL_HELP, connect, echo_pairs, format_option, timeout_option
+from onrecord.cli._memory import (
+    URL_HELP,
+    connect,
+    echo_pairs,
+    format_option,
+    header_option,
+    timeout_option,
+)
 
 _SOME_UNKNOWN = 1
 
@@ -17,8 +24,9 @@ _SOME_UNKNOWN = 1
 @click.argument("url")
 @click.option("--orphans", is_flag=True, help="Count unlinked concepts too. Scans the whole space.")
 @format_option
+@header_option
 @timeout_option
-def census(url: str, orphans: bool, layout: str, timeout: float) -> None:
+def census(url: str, orphans: bool, layout: str, headers: dict[str, str], timeout: float) -> None:
     """Count what a KIP memory holds.
 
     A figure that could not be read is unknown, never 0, and makes the exit status 1.
@@ -27,7 +35,7 @@ def census(url: str, orphans: bool, layout: str, timeout: float) -> None:
 
     from onrecord.kip import Census, take_census
 
-    client, hide = connect(url, timeout)
+    client, hide = connect(url, timeout, headers)
 
     async def read() -> Census:
         async with client:

@@ -31,13 +31,38 @@ timeout_option = click.option(
 )
 
 
-def connect(url: str, timeout: float) -> tuple["KipClient", Callable[[Any], Any]]:
+def _parse_headers(_context: object, _option: object, lines: Iterable[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for line in lines:
+        name, colon, value = line.partition(":")
+        if not colon:
+            raise click.BadParameter("a header is written as 'NAME: VALUE'")
+        if name.lower() in map(str.lower, headers):
+            raise click.BadParameter(f"{inert(name)} is given twice")
+        headers[name] = value
+    return headers
+
+
+header_option = click.option(
+    "--header",
+    "-H",
+    "headers",
+    multiple=True,
+    metavar="'NAME: VALUE'",
+    callback=_parse_headers,
+    help="A header for every request, such as a sharded Brain's Shard-Id. Repeatable.",
+)
+
+
+def connect(
+    url: str, timeout: float, headers: dict[str, str]
+) -> tuple["KipClient", Callable[[Any], Any]]:
     """A client, and a function that hides its token in any of the server's words to be printed."""
     from onrecord.kip import KipClient
     from onrecord.kip._token import Token
 
     secret = os.environ.get(_TOKEN_VARIABLE)
-    return KipClient(url, secret, timeout=timeout), Token(secret).hide
+    return KipClient(url, secret, timeout=timeout, headers=headers), Token(secret).hide
 
 
 def echo_pairs(pairs: Iterable[tuple[str, str]]) -> None:

@@ -7,7 +7,14 @@ from typing import Any
 
 import click
 
-from onrecord.cli._memory import URL_HELP, connect, echo_pairs, format_option, timeout_option
+from onrecord.cli._memory import (
+    URL_HELP,
+    connect,
+    echo_pairs,
+    format_option,
+    header_option,
+    timeout_option,
+)
 
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
@@ -32,6 +39,7 @@ _ANSWERS = {True: "yes", False: "no", None: "unknown"}
     help="The same for a number or any other JSON value.",
 )
 @format_option
+@header_option
 @timeout_option
 def probe(
     url: str,
@@ -39,6 +47,7 @@ def probe(
     texts: tuple[str, ...],
     values: tuple[str, ...],
     layout: str,
+    headers: dict[str, str],
     timeout: float,
 ) -> None:
     """Put one FIND or SEARCH to a KIP memory.
@@ -53,7 +62,7 @@ def probe(
 
     request = read_request(command, _parameters(texts, values))
     question(request)  # Nothing is sent whose reply could not be observed.
-    client, hide = connect(url, timeout)
+    client, hide = connect(url, timeout, headers)
     response = asyncio.run(client.execute_kip_readonly(request))
 
     fields = {**asdict(probe_observation(request, response)), "next_cursor": next_cursor(response)}

@@ -1,12 +1,13 @@
 """A KIP memory over HTTP."""
 
-import asyncio
+import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from onrecord._core import kip as core
 from onrecord._errors import KipError
 from onrecord._extras import live_extra
-from onrecord._http_logs import guard_loggers, unlogged
+from onrecord._http import Client, HttpError, TooLargeError
 from onrecord.kip._envelopes import Envelope
 from onrecord.kip._replies import response_in
 from onrecord.kip._token import Token
@@ -15,81 +16,80 @@ if TYPE_CHECKING:
     import httpx2
 
 DEFAULT_TIMEOUT = 30.0
-_MAX_REPLY_MIB = 64
+_MAX_REPLY_BYTES = 64 << 20
+_JSON = {"accept": "application/json", "content-type": "application/json"}
+_OUR_HEADERS = (*_JSON, "authorization", "content-length", "transfer-encoding")
 
 
 class KipClient:
     """Reads from Anda Brain or a Nexus server, and sends neither anything but reads.
 
     `url` is the whole POST address: it ends in `/v1/SPACE/execute_kip_readonly` or in `/kip`.
-    `timeout` is the seconds that one request may take in all. Inside `async with`, requests
-    share connections; outside it, each opens and closes its own.
+    `timeout` is the seconds that one request may take in all. `headers` go with every request,
+    such as the `Shard-Id` of a sharded Brain. Inside `async with`, requests share connections;
+    outside it, each opens and closes its own.
     """
 
     def __init__(
-        self, url: str, token: str | None = None, *, timeout: float = DEFAULT_TIMEOUT
+        self,
+        url: str,
+        token: str | None = None,
+        *,
+        timeout: float = DEFAULT_TIMEOUT,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         if not timeout > 0:
             raise KipError("the timeout must be more than 0 seconds")
         self._url = _address(url)
         self._token = Token(token)
         self._timeout = timeout
-        self._http: httpx2.AsyncClient | None = None
-        self._users = 0
+        self._headers = _JSON | dict(map(_header, (headers or {}).items()))
+        self._http = Client("KipClient")
 
     def __repr__(self) -> str:
         return f"KipClient({self._token.hide(str(self._url.copy_with(query=None)))!r})"
 
     async def __aenter__(self) -> Self:
-        self._users += 1
+        await self._http.__aenter__()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        self._users -= 1
-        if not self._users and self._http is not None:
-            http, self._http = self._http, None
-            await http.aclose()
+        await self._http.__aexit__(*exception)
 
     async def execute_kip_readonly(self, request: Envelope) -> dict[str, Any]:
         """The server's response to `request`, which may report that a command failed.
 
         Raises `KipError` if no response came, or, before sending, if `request` could write.
         """
-        import httpx2
-
-        body = core.body(request, self._url.path).encode()
         try:
-            with unlogged():
-                async with self, asyncio.timeout(self._timeout):
-                    status, reply = await self._post(body)
-        except TimeoutError:
-            cause = f"no complete reply within {self._timeout:g} s"
-        except httpx2.HTTPError as error:
-            cause = self._token.hide(f"{type(error).__name__}: {error}".removesuffix(": "))
+            reply = await self._http.request(
+                "POST",
+                str(self._url),
+                headers=self._headers | self._token.headers(),
+                body=core.body(request, self._url.path).encode(),
+                timeout=self._timeout,
+                max_bytes=_MAX_REPLY_BYTES,
+            )
+        except TooLargeError as error:
+            cause = f"{error}: add a LIMIT"
+        except HttpError as error:
+            cause = self._token.hide(str(error))
         else:
-            return response_in(status, reply, self._token)
-        # Raised out here so that the library's error, which may quote the server, is not chained.
+            return response_in(reply.status, reply.body, self._token)
+        # Raised out here so that the first error, which may quote the token, is not chained.
         raise KipError(f"could not read from {self._url.netloc.decode()}: {cause}")
 
-    async def _post(self, body: bytes) -> tuple[int, bytes]:
-        import httpx2
 
-        if self._http is None:
-            try:
-                self._http = httpx2.AsyncClient(timeout=None, follow_redirects=False)
-            except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
-                cause = "the environment's proxy or certificate settings cannot be used"
-                raise KipError(f"{cause} ({type(error).__name__})") from None
-            guard_loggers()
-        headers = {"Accept": "application/json", "Content-Type": "application/json"}
-        headers |= self._token.headers()
-        received = bytearray()
-        async with self._http.stream("POST", self._url, content=body, headers=headers) as reply:
-            async for chunk in reply.aiter_bytes():
-                received += chunk
-                if len(received) > _MAX_REPLY_MIB << 20:
-                    raise KipError(f"the reply is over {_MAX_REPLY_MIB} MiB: add a LIMIT")
-        return reply.status_code, bytes(received)
+def _header(header: tuple[str, str]) -> tuple[str, str]:
+    """The errors here never repeat a value, which may be a secret."""
+    name, value = header
+    if not isinstance(name, str) or not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+        raise KipError("a header's name must be one word in ASCII, such as Shard-Id")
+    if name.lower() in _OUR_HEADERS:
+        raise KipError(f"the {name} header is set by the client, and cannot be given")
+    if not isinstance(value, str) or not re.fullmatch("[ -~]*", value):
+        raise KipError(f"the value of the {name} header must be one line of ASCII text")
+    return name.lower(), value.strip()
 
 
 def _address(url: str) -> "httpx2.URL":
