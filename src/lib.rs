@@ -1,13 +1,14 @@
 //! The core of the `onrecord` Python package: every format rule, once.
 //!
 //! Imports go one way, down this list: `diagnostic`, `json`, `schema`, the record families
-//! (`witness`, `kip` and `recall`), `input`, `record`, `scan`, `jobs` and the binding.
+//! (`witness`, `log`, `kip` and `recall`), `input`, `record`, `scan`, `jobs` and the binding.
 
 pub mod diagnostic;
 pub mod input;
 pub mod jobs;
 pub mod json;
 pub mod kip;
+pub mod log;
 pub mod recall;
 pub mod record;
 pub mod scan;

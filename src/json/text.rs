@@ -57,7 +57,7 @@ impl<'j> Text<'j> {
     }
 
     /// The JSON string as read, if a writer would spell it the same way.
-    pub(super) fn canonical_token(&self) -> Option<&'j str> {
+    pub fn canonical_token(&self) -> Option<&'j str> {
         let Spelling::Token(token) = self.0 else {
             return None;
         };

@@ -50,6 +50,7 @@ macro_rules! rules {
 }
 
 mod decision;
+mod log;
 mod recall;
 mod record;
 mod testimony;
@@ -60,6 +61,7 @@ impl Code {
         ("record", record::RECORD),
         ("testimony", testimony::TESTIMONY),
         ("decision", decision::DECISION),
+        ("log", log::LOG),
         ("recall", recall::RECALL),
     ];
 

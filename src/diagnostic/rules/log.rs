@@ -1,0 +1,53 @@
+//! What can be wrong with the signed log. Each rule has its meaning, then its remedy.
+
+rules! { LOG:
+    ENTRY_ALTERED "entry-altered" Error
+        "A link's `entry_hash` is not the hash of its own values, or a download says something \
+         else about the entry than its link does."
+        "Download the log again. If the finding stays, the entry was changed after it was signed.";
+    ENTRY_UNSUPPORTED "entry-unsupported" Error
+        "A link has an unknown `envelope_version` or `entry_type`, so it cannot be verified."
+        "Upgrade onrecord.";
+    SIGNATURE_INVALID "signature-invalid" Error
+        "A link was not signed by the key in force. A run of such links is one finding."
+        "If the run starts at the first link, check `--trust`. Otherwise look for a refused \
+         rotation before it.";
+    CHAIN_BROKEN "chain-broken" Error
+        "A link's `chain_seq` or `prev_hash` does not follow the link before it, or the chain is \
+         empty. A run of such links is one finding."
+        "Give one whole chain, once.";
+    ID_INVALID "id-invalid" Error
+        "An id belongs to the series of another type of entry, or several links have it."
+        "Check that the chain was given only once.";
+    CONTENT_MISMATCH "content-mismatch" Error
+        "An entry's content is not what was signed, or the chain has no link for it."
+        "Download the entry again, whole and in its original version, as `onrecord download` does. \
+         If the finding stays, the content was changed.";
+    AMENDMENT_INVALID "amendment-invalid" Error
+        "An amendment has no `data`, is malformed, or does not fit the entry that it amends."
+        "Download the chain again. If the finding stays, tell the log's keeper.";
+    TEXT_MISMATCH "text-mismatch" Error
+        "A text beside a link is not one that its amendment committed to."
+        "Do not rely on the text. The amendment itself still counts.";
+    REVISION_FAILED "revision-failed" Error
+        "An entry's revisions do not apply to its content, or do not give the hash that they \
+         promise."
+        "Rely on the original content only, and tell the log's keeper.";
+    ROTATION_INVALID "rotation-invalid" Error
+        "A key rotation has no `data`, is malformed, or is not properly proved and certified. The \
+         old key stays in force."
+        "Check the root keys of `--trust`. If they are right, do not trust the new key.";
+    PIN_MISMATCH "pin-mismatch" Error
+        "The chain lacks the pinned head, or the pin was made under another genesis key."
+        "Keep the pin and the earlier download: they are evidence that the log was cut or rewritten.";
+    KEY_UNANCHORED "key-unanchored" Warning
+        "The genesis key is not among the anchor keys, and no root has certified it."
+        "Confirm the key through another channel, then add it to `anchor`.";
+    ENTRY_REPUDIATED "entry-repudiated" Warning
+        "The entry was signed by a key that was later declared compromised, and no amendment has \
+         vouched for it since."
+        "Do not rely on the entry.";
+    CONTENT_MISSING "content-missing" Warning
+        "Contents were given, but not this entry's."
+        "Run `onrecord download` again.";
+}

@@ -1,0 +1,170 @@
+//! An amendment: an entry that changes the standing or the content of an earlier one.
+
+use super::crypto::Hash;
+use super::id::{EntryId, EntryType};
+use super::link::{Action, Link};
+use super::members::{Members, list, one_of, version};
+use super::obligation::{FIXED_KEYS, check_update};
+use super::revision::Revision;
+use super::texts::{TextHashes, read_commitments};
+use super::verdict::Standing;
+use crate::diagnostic::{Code, Fault, Result};
+use crate::json::Reader;
+
+/// The content of an `amendment` entry.
+#[derive(Debug)]
+pub struct Amendment {
+    pub target: EntryId,
+    target_entry_hash: Hash,
+    pub effect: Effect,
+    pub commitments: TextHashes,
+}
+
+/// What an amendment does to its target.
+#[derive(Debug)]
+pub enum Effect {
+    Standing(Standing),
+    Correction,
+    /// Takes back a correction.
+    Retraction,
+    /// Vouches for an entry that a compromise repudiated.
+    Reattestation,
+    Redaction(Redaction),
+    Revision(Revision),
+    ObligationUpdate,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Redaction {
+    /// The hash of the stored content afterwards.
+    pub resulting_data_hash: Hash,
+    /// The hash of that content with the earlier revisions applied.
+    pub resulting_latest_hash: Option<Hash>,
+}
+
+/// Reads the effect of the named kind from the member that the kind takes, if it takes one.
+type ReadEffect = fn(&mut Members, &str) -> Result<Effect>;
+
+const KINDS: [(&str, ReadEffect); 14] = [
+    ("non_precedential", |_, _| {
+        Ok(Effect::Standing(Standing::NonPrecedential))
+    }),
+    ("overruled", |_, _| {
+        Ok(Effect::Standing(Standing::Overruled))
+    }),
+    ("superseded", |_, _| {
+        Ok(Effect::Standing(Standing::Superseded))
+    }),
+    ("reinstated", |_, _| Ok(Effect::Standing(Standing::InForce))),
+    ("correction", |_, _| Ok(Effect::Correction)),
+    ("retracted", |_, _| Ok(Effect::Retraction)),
+    ("reattested", |_, _| Ok(Effect::Reattestation)),
+    ("redaction", |members, key| {
+        members
+            .required(key, Redaction::read)
+            .map(Effect::Redaction)
+    }),
+    ("revision", |members, key| {
+        members.required(key, Revision::read).map(Effect::Revision)
+    }),
+    ("planned", read_update),
+    ("discharged", read_update),
+    ("lapsed", read_update),
+    ("rescheduled", read_update),
+    ("withdrawn", read_update),
+];
+
+fn read_update(members: &mut Members, kind: &str) -> Result<Effect> {
+    members.required("update", |update| check_update(update, kind))?;
+    Ok(Effect::ObligationUpdate)
+}
+
+impl Amendment {
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        let mut members = Members::read(reader)?;
+        let version = members.required("agora_governance_amendment", version(&[1, 2]))?;
+        let (kind, read_effect) = members.required("kind", |kind| {
+            Ok((kind.clone().word()?, one_of(kind, &KINDS)?))
+        })?;
+        let effect = read_effect(&mut members, &kind)?;
+        for key in ["redaction", "revision", "update"] {
+            members.optional::<()>(key, |_| {
+                Err(Fault::schema(format_args!(
+                    "the kind `{kind}` does not take this key"
+                )))
+            })?;
+        }
+        members.optional("authority", EntryId::read)?;
+        Ok(Self {
+            target: members.required("target", EntryId::read)?,
+            target_entry_hash: members.required("target_entry_hash", Hash::read)?,
+            effect,
+            commitments: read_commitments(&mut members, version)?,
+        })
+    }
+
+    /// Checks that it may amend `target`, the earlier link with that id if there is one.
+    pub fn check_target(&self, target: Option<&Link>) -> Result<()> {
+        let id = self.target;
+        let refuse = |key, message| {
+            Err(Fault::new(
+                Code::AMENDMENT_INVALID,
+                format_args!("/data/{key}"),
+                message,
+            )
+            .into())
+        };
+        let Some(target) = target else {
+            return refuse(
+                "target",
+                format!("the chain has no {id} before this amendment"),
+            );
+        };
+        if target.attestation.entry_hash != self.target_entry_hash {
+            return refuse(
+                "target_entry_hash",
+                format!("{id} has another `entry_hash`"),
+            );
+        }
+        let is_obligation = target.entry_type.name() == EntryType::OBLIGATION;
+        let is_correction = matches!(
+            &target.action,
+            Some(Ok(Action::Amend(amendment))) if matches!(amendment.effect, Effect::Correction)
+        );
+        match &self.effect {
+            Effect::ObligationUpdate if !is_obligation => refuse(
+                "kind",
+                format!("only an obligation takes this kind, and {id} is none"),
+            ),
+            Effect::Retraction if !is_correction => refuse(
+                "kind",
+                format!("only a correction can be retracted, and {id} is none"),
+            ),
+            Effect::Standing(_) if is_obligation => refuse(
+                "kind",
+                format!("{id} is an obligation, which has no standing"),
+            ),
+            Effect::Revision(revision) if is_obligation => {
+                match FIXED_KEYS.iter().find(|key| revision.touches(key)) {
+                    Some(key) => refuse(
+                        "revision/patch",
+                        format!("an obligation's `{key}` cannot be revised"),
+                    ),
+                    None => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Redaction {
+    fn read(reader: &mut Reader) -> Result<Self> {
+        let mut members = Members::read(reader)?;
+        members.required("fields", list(Reader::text))?;
+        Ok(Self {
+            resulting_data_hash: members.required("resulting_data_hash", Hash::read)?,
+            resulting_latest_hash: members.optional("resulting_latest_hash", Hash::read)?,
+        })
+    }
+}

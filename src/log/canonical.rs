@@ -1,0 +1,169 @@
+//! Canonical JSON: the one spelling of a value, which is what the log hashes.
+//!
+//! It has no white space, its keys are sorted by their UTF-8 bytes, its strings have only the
+//! escapes that JSON requires, and its numbers are integers of 64 bits.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use jiter::JsonWriter;
+
+use super::crypto::Hash;
+use super::members::repeated;
+use crate::diagnostic::{Code, Fault, Result};
+use crate::json::{Kind, Reader};
+
+/// The hash of the canonical form of `json`.
+pub fn content_hash(json: &str) -> Result<Hash> {
+    canonical_json(json).map(|canonical| Hash::of(&[&canonical]))
+}
+
+/// The canonical form of `json`. There is none if a key is repeated or a number is no integer.
+pub fn canonical_json(json: &str) -> Result<Vec<u8>> {
+    let mut writer = CanonicalWriter {
+        // The canonical form is never the longer one.
+        out: Vec::with_capacity(json.len()),
+        members: Vec::new(),
+        unsorted: Vec::new(),
+    };
+    let mut reader = Reader::new(json);
+    writer.value(&mut reader)?;
+    reader.finish().map(|()| writer.out)
+}
+
+struct CanonicalWriter<'j> {
+    out: Vec<u8>,
+    /// The members of the open objects: each one's key, and where it stands in `out`.
+    members: Vec<(Cow<'j, str>, Range<usize>)>,
+    /// Holds an object's members while they are put back in order.
+    unsorted: Vec<u8>,
+}
+
+impl<'j> CanonicalWriter<'j> {
+    fn value(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        match reader.peek()? {
+            Kind::Object => self.object(reader)?,
+            Kind::Array => {
+                self.out.push(b'[');
+                reader.array(|item| self.value(item).map(|()| self.out.push(b',')))?;
+                self.close(b']');
+            }
+            Kind::String => {
+                let text = reader.text()?;
+                match text.canonical_token() {
+                    Some(token) => self.out.extend(token.as_bytes()),
+                    None => self.string(&text.get()),
+                }
+            }
+            Kind::Number => self.out.extend(integer(reader.number()?)?.as_bytes()),
+            Kind::Null | Kind::Bool => self.out.extend(reader.raw()?.as_bytes()),
+        }
+        Ok(())
+    }
+
+    fn string(&mut self, text: &str) {
+        let mut writer = JsonWriter::new(&mut self.out);
+        writer.write_str(text).expect("out of memory");
+        writer.finish();
+    }
+
+    fn object(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        self.out.push(b'{');
+        let first = self.members.len();
+        reader.object(|value, key| {
+            let start = self.out.len();
+            self.string(key);
+            self.out.push(b':');
+            self.value(value)?;
+            self.out.push(b',');
+            self.members.push((key.clone(), start..self.out.len()));
+            Ok(())
+        })?;
+        if !self.members[first..].is_sorted_by(|a, b| a.0 < b.0) {
+            self.sort(first)?;
+        }
+        self.members.truncate(first);
+        self.close(b'}');
+        Ok(())
+    }
+
+    /// Rewrites the members from `first` on in the order of their keys.
+    fn sort(&mut self, first: usize) -> Result<()> {
+        let members = &mut self.members[first..];
+        let start = members[0].1.start;
+        members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        if let Some(pair) = members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(repeated(&pair[0].0));
+        }
+        self.unsorted.clear();
+        self.unsorted.extend(&self.out[start..]);
+        self.out.truncate(start);
+        for (_, span) in members {
+            self.out
+                .extend(&self.unsorted[span.start - start..span.end - start]);
+        }
+        Ok(())
+    }
+
+    /// Ends an array or object, in place of the comma after its last item.
+    fn close(&mut self, bracket: u8) {
+        self.out.pop_if(|last| *last == b',');
+        self.out.push(bracket);
+    }
+}
+
+fn integer(number: &str) -> Result<&str> {
+    // The signer reads `-0` as a float.
+    if number.parse::<u64>().is_ok() || number.parse::<i64>().is_ok_and(|value| value != 0) {
+        return Ok(number);
+    }
+    let message = format_args!(
+        "signed content has no numbers but 64-bit integers, so {number:.40} was not signed"
+    );
+    Err(Fault::new(Code::CONTENT_MISMATCH, "", message).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn canonical(json: &str) -> String {
+        String::from_utf8(canonical_json(json).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn keys_are_sorted_by_their_decoded_bytes_at_every_depth() {
+        let json = r#"{ "\ud83d\ude00": 1, "\uffff": [ {"b": {}, "\u0061": []} ], "\n": null }"#;
+        let sorted = "{\"\\n\":null,\"\u{ffff}\":[{\"a\":[],\"b\":{}}],\"😀\":1}";
+        assert_eq!(canonical(json), sorted);
+    }
+
+    #[test]
+    fn strings_keep_only_the_escapes_that_json_requires() {
+        let json = r#""\/\u00e9\u007f\u001F\u0008\u000c\u0022\\u""#;
+        assert_eq!(canonical(json), "\"/é\u{7f}\\u001f\\b\\f\\\"\\\\u\"");
+    }
+
+    #[test]
+    fn only_integers_of_64_bits_have_a_canonical_form() {
+        for number in ["0", "-9223372036854775808", "18446744073709551615"] {
+            assert_eq!(canonical(number), number);
+        }
+        for number in [
+            "-0",
+            "3.0",
+            "1e2",
+            "-9223372036854775809",
+            "18446744073709551616",
+        ] {
+            let fault = canonical_json(&format!("{{\"n\":[{number}]}}")).unwrap_err();
+            assert_eq!((fault.code, &*fault.path), (Code::CONTENT_MISMATCH, "/n/0"));
+        }
+    }
+
+    #[test]
+    fn a_repeated_key_is_refused_however_it_is_spelled() {
+        let fault = canonical_json(r#"[{"a": 1, "b": 2, "\u0061": 1}]"#).unwrap_err();
+        assert_eq!((fault.code, &*fault.path), (Code::SCHEMA, "/0/a"));
+    }
+}

@@ -1,0 +1,114 @@
+//! Whether an entry's content is what the chain vouches for.
+
+use super::amendment::Effect;
+use super::chain::Chain;
+use super::crypto::Hash;
+use super::id::EntryId;
+use super::revision::Replay;
+use super::verdict::Verdict;
+use crate::diagnostic::{Code, Fault, Result};
+
+/// What is left to do for content that matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matched {
+    /// Nothing.
+    Done,
+    /// It is the stored content of a revised entry, and has to go through [`Chain::replay`].
+    NeedsReplay,
+}
+
+impl Chain {
+    /// The index of the link for the entry `id`.
+    pub fn find(&self, id: EntryId) -> Result<usize> {
+        self.indexes.get(&id).copied().ok_or_else(|| {
+            let message =
+                format_args!("the chain has no link for {id}, so nothing vouches for this content");
+            Fault::new(Code::CONTENT_MISMATCH, "", message).into()
+        })
+    }
+
+    /// Judges the content that the link at `index` carries itself, if the walk has left that to do.
+    pub fn check_own_content(&mut self, index: usize) -> Result<Matched> {
+        let link = &self.verdicts[index].link;
+        let Some(hash) = link.own_hash.clone() else {
+            return Ok(Matched::Done);
+        };
+        let is_reported = hash.is_err() || link.action.is_some();
+        match self.check_content(index, hash) {
+            Err(_) if is_reported => Ok(Matched::Done),
+            checked => checked.map_err(|fault| fault.under("data")),
+        }
+    }
+
+    /// Judges content for the link at `index` by its hash, or by the reason why it has none.
+    pub fn check_content(&mut self, index: usize, hash: Result<Hash>) -> Result<Matched> {
+        let verdict = &mut self.verdicts[index];
+        let matched = hash.and_then(|hash| match_hash(verdict, hash));
+        verdict.content_matches = Some(matched.is_ok());
+        matched
+    }
+
+    /// Applies the revisions of the link at `index` to its stored content, and checks the hashes
+    /// that they promise.
+    pub fn replay(&self, index: usize, content: &str) -> Result<()> {
+        let verdict = &self.verdicts[index];
+        let failed = |amendment: usize, reason: String| -> Box<Fault> {
+            let id = self.verdicts[amendment].link.id;
+            Fault::new(
+                Code::REVISION_FAILED,
+                "",
+                format_args!("{id} does not hold: {reason}"),
+            )
+            .into()
+        };
+        let mut replay = Replay::new(content)?;
+        let apply = |replay: &mut Replay, index: usize| {
+            let Some(Effect::Revision(revision)) =
+                self.verdicts[index].amendment().map(|a| &a.effect)
+            else {
+                unreachable!("only revisions are listed");
+            };
+            replay
+                .apply(revision)
+                .map(|()| revision.resulting_data_hash)
+        };
+        let (superseded, later) = verdict.revisions.split_at(verdict.superseded_revisions);
+        for &revision in superseded {
+            apply(&mut replay, revision).map_err(|reason| failed(revision, reason))?;
+        }
+        if let Some((redaction, amendment)) = verdict.redaction
+            && let Some(latest) = redaction.resulting_latest_hash
+        {
+            replay
+                .check_hash(latest)
+                .map_err(|reason| failed(amendment, reason))?;
+        }
+        for &revision in later {
+            let checked = apply(&mut replay, revision).and_then(|hash| replay.check_hash(hash));
+            checked.map_err(|reason| failed(revision, reason))?;
+        }
+        Ok(())
+    }
+}
+
+fn match_hash(verdict: &Verdict, hash: Hash) -> Result<Matched> {
+    let attestation = &verdict.link.attestation;
+    let is_stored = match verdict.redaction {
+        // A copy from before the redaction.
+        Some(_) if hash == attestation.data_hash => return Ok(Matched::Done),
+        Some((redaction, _)) => hash == redaction.resulting_data_hash,
+        None => hash == attestation.data_hash,
+    };
+    let is_revised = !verdict.revisions.is_empty() || verdict.latest_data_hash.is_some();
+    if is_stored && is_revised {
+        Ok(Matched::NeedsReplay)
+    } else if is_stored || Some(hash) == verdict.latest_data_hash {
+        Ok(Matched::Done)
+    } else {
+        let mut fault = attestation.mismatch(hash);
+        if is_revised || verdict.is_redacted() {
+            fault.message += ", and no amendment in force gives that hash";
+        }
+        Err(fault)
+    }
+}
