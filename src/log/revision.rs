@@ -137,7 +137,7 @@ impl Replay {
             }
         }
         for (index, step) in revision.patch.iter().enumerate() {
-            self.check_growth(step)?;
+            self.check_step(step)?;
             json_patch::patch_unsafe(&mut self.content, std::slice::from_ref(step)).map_err(
                 |error| {
                     let path = quote(step.path().as_str());
@@ -162,13 +162,17 @@ impl Replay {
         Pointer::parse(path).ok()?.resolve(&self.content).ok()
     }
 
-    /// Refuses a step that would make the content too large or too deep, before it does so.
-    fn check_growth(&mut self, step: &PatchOperation) -> Outcome<()> {
+    /// Refuses a step that the patch library allows and the log does not, such as one that would
+    /// make the content too large or too deep.
+    fn check_step(&mut self, step: &PatchOperation) -> Outcome<()> {
         let depth = step.path().count();
         let mut unlimited = usize::MAX;
         let (value, allowance) = match step {
             PatchOperation::Add(add) => (Some(&add.value), &mut unlimited),
             PatchOperation::Replace(replace) => (Some(&replace.value), &mut unlimited),
+            PatchOperation::Move(step) if step.from.is_root() => {
+                return Err("its patch moves the whole content".to_owned());
+            }
             PatchOperation::Move(step) if step.from.count() >= depth => return Ok(()),
             // A move to a deeper place has to be measured, so it counts as a copy.
             _ => (

@@ -12,6 +12,8 @@ use crate::json::Reader;
 /// What the roots sign starts with this, so that it cannot be mistaken for any other message.
 const ROOT_PREFIX: &str = "agora-governance-root-v1\n";
 
+const CERTIFICATE_VERSION: u32 = 1;
+
 /// Why a key is certified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -105,6 +107,7 @@ impl Rotation {
             _ => (position + 1, None),
         };
         let expected = Statement {
+            version: CERTIFICATE_VERSION,
             key: new_key,
             purpose: reason,
             from_seq,
@@ -120,6 +123,7 @@ impl Rotation {
     pub fn check_outgoing(&self, is_first: bool, trust: &Trust) -> Result<()> {
         const PATH: &str = "/outgoing_certificate";
         let expected = Statement {
+            version: CERTIFICATE_VERSION,
             key: trust.genesis.key(),
             purpose: Purpose::Genesis,
             from_seq: 1,
@@ -199,6 +203,7 @@ impl Certificate {
 /// What a certificate says.
 #[derive(Debug, PartialEq, Eq)]
 struct Statement {
+    version: u32,
     key: PublicKey,
     purpose: Purpose,
     from_seq: u64,
@@ -209,8 +214,8 @@ struct Statement {
 impl Statement {
     fn read(reader: &mut Reader) -> Result<Self> {
         closed(reader, |members| {
-            members.required("agora_governance_key_cert", version(&[1]))?;
             Ok(Self {
+                version: members.required("agora_governance_key_cert", integer)?,
                 key: members.required("key", PublicKey::read)?,
                 purpose: members.required("purpose", |value| one_of(value, &Purpose::ALL))?,
                 from_seq: members.required("from_seq", integer)?,
@@ -237,8 +242,9 @@ impl Display for Statement {
         };
         write!(
             f,
-            "{{\"agora_governance_key_cert\":1,\"from_seq\":{},\"key\":\"{}\",\
+            "{{\"agora_governance_key_cert\":{},\"from_seq\":{},\"key\":\"{}\",\
              \"last_trusted\":{last_trusted},\"prev_hash\":{},\"purpose\":\"{}\"}}",
+            self.version,
             self.from_seq,
             self.key,
             Nullable(self.prev_hash),
