@@ -42,7 +42,7 @@ interop: .venv/.dev build
 	$(PIP) -r tests/interop/requirements.txt
 	"$(BIN)/python" -m pytest -q -o addopts= tests/interop
 
-fuzz:
+fuzz: .venv/.dev
 	fuzz/run
 
 build: .venv/.base

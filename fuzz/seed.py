@@ -1,7 +1,12 @@
 """Give each target's corpus its first inputs: small, invented, and of every kind."""
 
 import json
+from datetime import timedelta
 from pathlib import Path
+from random import Random
+
+from reference.log import Log
+from reference.log_corpus import note, random_log
 
 FUZZ = Path(__file__).parent
 FOOTER = 'It is Tuesday.\n<memory_meta>{"found": true, "uncertainty": 0.1}</memory_meta>'
@@ -78,9 +83,25 @@ def archives():
             yield "\ufeff" + "".join(write(record) + end for record in [*mixed, CHATS[3]])
 
 
+def chains():
+    """Logs whose links the target signs itself, which it does all at one time."""
+    for seed in range(200):
+        log = Log()
+        log.now, log.pace = log.now.replace(microsecond=0), timedelta(0)
+        random_log(Random(seed), log=log)
+        unsigned = [
+            {key: link[key] for key in ("id", "entry_type", "texts") if key in link}
+            | {"data": log.stored[link["id"]], "signer": signer.name}
+            for link, signer in zip(log.links, log.signers, strict=True)
+        ]
+        yield compact(unsigned if seed % 10 else log.links)
+
+
 SEEDS = {
     "archive": archives(),
     "batch": (case["text"] for case in cases("parse") + cases("render")),
+    "canonical": [json.dumps(note()), json.dumps(note(), ensure_ascii=False, indent=1), RESULT],
+    "chain": chains(),
     "footer": [FOOTER, FOOTER.replace("true", "1") + "\nMore.", "<memory_meta></memory_meta>"],
     "kip": [FIND, 'SEARCH CONCEPT "a" LIMIT 3', "LIST TYPES CURSOR :c", "DESCRIBE PRIMER"],
     "parts": ("|".join(case["parts"]) for case in cases("split")),

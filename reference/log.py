@@ -42,6 +42,7 @@ class Key:
     """A signing key that anyone can make again from its name."""
 
     def __init__(self, name: str) -> None:
+        self.name = name
         self._secret = SigningKey(sha256(name.encode()).digest())
         self.public = bytes(self._secret.verify_key).hex()
 
@@ -60,6 +61,7 @@ class Log:
         self.roots = [Key(f"{name} root {number}") for number in (1, 2)]
         self.threshold = threshold
         self.now = datetime(2026, 11, 2, 15, 0, 0, 123456, tzinfo=UTC)
+        self.pace = timedelta(hours=1)
         self.links: list[Json] = []
         self.stored: dict[str, Any] = {}
         self.patches: dict[str, list[Json]] = {}
@@ -97,7 +99,7 @@ class Log:
         """Signs `content`, `delay` seconds after it was created."""
         entry_id = entry_id or self.next_id(entry_type)
         self._counts[SERIES.get(entry_type, "GOV")] += 1
-        self.now += timedelta(hours=1)
+        self.now += self.pace
         hashes = {"prev_hash": self._prev_hash, "data_hash": content_hash(content)}
         created_at = (self.now - EPOCH) // timedelta(microseconds=1)
         named = {"id": entry_id, "entry_type": entry_type}

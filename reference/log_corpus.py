@@ -59,9 +59,9 @@ def varied_log() -> Log:
     return log
 
 
-def random_log(random: Random, mistakes: float = 0.0) -> Log:
+def random_log(random: Random, mistakes: float = 0.0, log: Log | None = None) -> Log:
     """A short log. With `mistakes`, that share of what its keeper signs is damaged first."""
-    log = Log(threshold=random.choice([1, 1, 2]))
+    log = log or Log(threshold=random.choice([1, 1, 2]))
     log.before_signing = lambda value: random.random() < mistakes and damage(value, random)
     log.add(note())
     for number in range(random.randint(1, 12)):
