@@ -4,8 +4,11 @@ use std::io::Cursor;
 
 use onrecord::input::frame::{Block, Framer};
 use onrecord::input::stream::Meter;
-use onrecord::jobs::validate::{Tally, Validate};
+use onrecord::jobs::validate::Validate;
+use onrecord::record::{Entry, SHAPES, read_entries};
+use onrecord::report::Tally;
 use onrecord::scan::Job;
+use onrecord::scan::Outbox;
 
 const GOOD: &str =
     r#"{"witness":{"id":"a","name":"é\u2028 \"}{\\ \ud83d\ude42"},"record":[],"n":-1.5e3}"#;
@@ -15,13 +18,17 @@ const CHAT: &str = r#"[{"role":"user","content":"Hello"},{"role":"assistant","co
 
 fn read(file: &[u8], block_bytes: usize) -> (Tally, Option<String>) {
     let stream = Box::new(Cursor::new(file.to_vec()));
-    let mut framer = Framer::new(stream, Meter::default(), block_bytes);
-    let (mut block, mut tally) = (Block::default(), Tally::default());
+    let mut framer = Framer::new(stream, Meter::default(), SHAPES, block_bytes);
+    let (mut block, mut tally) = (Block::default(), Outbox::holding());
     loop {
         let more = framer.next(&mut block);
-        block.visit(&mut |entry| Validate::default().visit(entry, &mut tally));
+        let mut validate = |entry: &Entry| Validate::default().visit(entry, &mut tally);
+        block.visit(|position, stretch| read_entries(position, stretch, &mut validate));
         if !matches!(more, Ok(true)) {
-            return (tally, more.err().map(|error| error.to_string()));
+            return (
+                tally.into_inner(),
+                more.err().map(|error| error.to_string()),
+            );
         }
     }
 }
@@ -43,7 +50,12 @@ fn outcome(layout: &str) -> String {
             "{block_bytes} in {layout:?}"
         );
     }
-    let (Tally { counts, findings }, failure) = whole;
+    let (
+        Tally {
+            counts, findings, ..
+        },
+        failure,
+    ) = whole;
     let lines: Vec<u64> = findings.iter().map(|found| found.position.line).collect();
     let cut_off = if failure.is_some() { " cut off" } else { "" };
     format!("{} {lines:?}{cut_off}", counts.records - counts.invalid)

@@ -6,11 +6,14 @@ use std::io::Cursor;
 use libfuzzer_sys::fuzz_target;
 use onrecord::input::frame::{Block, Framer};
 use onrecord::input::stream::Meter;
-use onrecord::jobs::validate::{Tally, Validate};
-use onrecord::record::Entry;
-use onrecord::scan::Job;
-use onrecord::record::Record;
+use onrecord::jobs::validate::Validate;
 use onrecord::json::{self, Layout};
+use onrecord::record::Entry;
+use onrecord::record::Record;
+use onrecord::record::{SHAPES, read_entries};
+use onrecord::report::Tally;
+use onrecord::scan::Job;
+use onrecord::scan::Outbox;
 use onrecord::schema::{Load, Save};
 use onrecord::witness::model::{Decision, Testimony};
 use serde_json::value::RawValue;
@@ -34,16 +37,20 @@ fuzz_target!(|file: &[u8]| {
 /// The findings, and why the file could not be read whole.
 fn read(file: &[u8], block_bytes: usize, inspect: fn(&Entry)) -> (Tally, Option<String>) {
     let stream = Box::new(Cursor::new(file.to_vec()));
-    let mut framer = Framer::new(stream, Meter::default(), block_bytes);
-    let (mut block, mut tally) = (Block::default(), Tally::default());
+    let mut framer = Framer::new(stream, Meter::default(), SHAPES, block_bytes);
+    let (mut block, mut tally) = (Block::default(), Outbox::holding());
     loop {
         let more = framer.next(&mut block);
-        block.visit(&mut |entry| {
+        let mut validate = |entry: &Entry| {
             inspect(&entry);
             Validate::default().visit(entry, &mut tally);
-        });
+        };
+        block.visit(|position, stretch| read_entries(position, stretch, &mut validate));
         if !matches!(more, Ok(true)) {
-            return (tally, more.err().map(|error| error.to_string()));
+            return (
+                tally.into_inner(),
+                more.err().map(|error| error.to_string()),
+            );
         }
     }
 }
@@ -61,6 +68,7 @@ fn is_json(file: &[u8]) -> bool {
 fn inspect(entry: &Entry) {
     let save = |record: &dyn Save, layout| json::write(layout, |out| record.save(out)).0;
     match &entry.record {
+        _ if !entry.wrong_values.is_empty() => {}
         Ok(Record::Testimony(testimony)) => {
             let pretty = save(testimony, Layout::Pretty);
             let again = json::read(&pretty, Testimony::load).unwrap();

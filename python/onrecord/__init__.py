@@ -13,6 +13,7 @@ from onrecord._errors import (
     MissingExtraError,
     OnrecordError,
     RecordError,
+    UncalledToolWarning,
 )
 from onrecord._report import Finding, Report
 from onrecord._validation import check, validate
@@ -28,6 +29,7 @@ __all__ = [
     "Progress",
     "RecordError",
     "Report",
+    "UncalledToolWarning",
     "check",
     "kip",
     "recall",

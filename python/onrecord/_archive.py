@@ -1,16 +1,17 @@
 """Driving one of the core's jobs over an archive."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from onrecord import _core
 
 StrPath: TypeAlias = str | PathLike[str]
+Tools: TypeAlias = str | Iterable[str] | None
 STDIN = "-"
 
 _Batch = TypeVar("_Batch")
+_Outcome = TypeVar("_Outcome")
 
 
 class Progress(NamedTuple):
@@ -23,29 +24,39 @@ class Progress(NamedTuple):
 OnProgress: TypeAlias = Callable[[Progress], object]
 
 
-def findings_to_keep(max_findings: int | None) -> int:
-    """The cap as the core takes it. None means all."""
-    if max_findings is not None and max_findings < 0:
-        raise ValueError("max_findings must not be negative")
-    return sys.maxsize if max_findings is None else max_findings
+class Options(NamedTuple):
+    """What the user chose, for any job. None stands for all cores, all tools and all findings."""
+
+    jobs: int | None = None
+    tools: list[str] | None = None
+    max_findings: int | None = None
+
+
+def tool_names(tools: Tools) -> list[str] | None:
+    """The names in `tools`, which may be one name."""
+    if tools is None:
+        return None
+    return [tools] if isinstance(tools, str) else list(tools)
 
 
 def follow(
-    scan: "_core.Scan[_Batch]",
-    files: Sequence[str],
-    take: Callable[[_Batch], object],
+    scan: "_core.Scan[_Batch, _Outcome]",
+    listing: _core.Listing,
     progress: OnProgress | None = None,
-) -> tuple[str, ...]:
-    """Give `take` the scan's results in order, and tell why any files could not be read whole.
+    take: Callable[[_Batch], object] | None = None,
+) -> _Outcome:
+    """Run the scan of `listing` to its end. `take` gets what it gives on the way, in order.
 
     The scan comes back to Python twenty times a second, which is what lets Ctrl-C stop it.
     """
     try:
-        total = _core.stored_bytes(files) if progress else None
-        while (batch := scan.collect()) is not None:
-            take(batch)
+        goes_on = True
+        while goes_on:
+            batch, done, goes_on = scan.advance()
+            if take and batch:
+                take(batch)
             if progress:
-                progress(Progress(scan.bytes_read(), total))
+                progress(Progress(done, listing.bytes))
+        return scan.finish()
     finally:
-        problems = scan.close()
-    return tuple(problems)
+        scan.close()

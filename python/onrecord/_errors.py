@@ -1,4 +1,4 @@
-"""The exceptions that onrecord raises."""
+"""The exceptions that onrecord raises, and a warning."""
 
 from typing import Any
 
@@ -77,3 +77,7 @@ class ExaminationError(OnrecordError):
 
 class MissingExtraError(OnrecordError, ImportError):
     """A feature needs packages that the base install leaves out."""
+
+
+class UncalledToolWarning(UserWarning):
+    """No call has a name that was given as `tools`, so the name may be mistyped."""

@@ -7,6 +7,7 @@ from typing import Literal
 from onrecord._core import RULES
 
 SEVERITIES = {code: severity for _, code, severity, *_ in RULES}
+COUNTS = ("records", "invalid", "unchecked", "skipped", "ignored", "calls")
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +15,9 @@ class Finding:
     """One thing wrong with a record.
 
     `line` is where the record starts, and `column` too if an earlier record shares that line.
-    `path` is a JSON pointer within the record. `file` is None for a record given to `check`.
+    `fault_line` is the line on which the faulty value stands, and `path` a JSON pointer to it
+    within the record. `id` is the record's, if it has one. `file` is None for a record given to
+    `check`.
     """
 
     file: str | None
@@ -24,9 +27,12 @@ class Finding:
     severity: Literal["error", "warning"]
     message: str
     column: int | None = None
+    id: str | None = None
+    fault_line: int = field(default=1, compare=False)
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        lines = (self.fault_line,) if self.fault_line > self.line else (self.line, self.column)
+        place = ":".join(str(part) for part in (self.file, *lines) if part)
         text = f"{place}: {self.severity} {self.code}: {self.message}"
         return f"{text} ({self.path})" if self.path else text
 
@@ -35,9 +41,11 @@ class Finding:
 class Report:
     """The outcome of `validate`. Its counts are exact even when `findings` is capped.
 
-    `invalid` counts the records with an error, `unchecked` those that a redaction or an omission
-    kept from being checked whole, and `skipped` log entries of other types. `codes` counts the
-    findings by code, and `problems` says why any files could not be read whole.
+    `invalid` counts the records with an error, `unchecked` those that could not be checked whole,
+    and `skipped` log entries of other types. `ignored` counts the files in folders that were not
+    read, and `calls` the tool calls in conversations. `codes` counts the findings by code, and
+    `problems` says why any files could not be read whole. `uncalled_tools` are the names given as
+    `tools` that no call had.
     """
 
     records: int = 0
@@ -47,6 +55,9 @@ class Report:
     codes: Counter[str] = field(default_factory=Counter)
     findings: list[Finding] = field(default_factory=list, repr=False)
     problems: tuple[str, ...] = ()
+    ignored: int = 0
+    calls: int = 0
+    uncalled_tools: tuple[str, ...] = ()
 
     @property
     def errors(self) -> int:
@@ -62,15 +73,3 @@ class Report:
     def ok(self) -> bool:
         """Whether everything was read, and no record has an error."""
         return not self.errors and not self.problems
-
-    def merged(self, later: "Report", max_findings: int | None = None) -> "Report":
-        """The report on this one's files and then on those of `later`."""
-        return Report(
-            self.records + later.records,
-            self.invalid + later.invalid,
-            self.unchecked + later.unchecked,
-            self.skipped + later.skipped,
-            self.codes + later.codes,
-            (self.findings + later.findings)[:max_findings] if later.findings else self.findings,
-            self.problems + later.problems,
-        )

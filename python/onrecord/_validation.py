@@ -1,13 +1,13 @@
 """Checking that records agree with themselves."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from onrecord import _core
-from onrecord._archive import OnProgress, StrPath, findings_to_keep, follow
-from onrecord._errors import ArchiveError, RecordError
+from onrecord._archive import OnProgress, Options, StrPath, Tools, follow, tool_names
+from onrecord._errors import ArchiveError, RecordError, UncalledToolWarning
 from onrecord._report import Finding, Report
 
 if TYPE_CHECKING:
@@ -15,29 +15,39 @@ if TYPE_CHECKING:
 
     from onrecord.witness import Decision, Testimony
 
+NO_RECORDS = "no records were found"
+
 
 def check(
     record: "str | bytes | Mapping[str, Any] | Testimony | Decision",
     *,
-    tools: Sequence[str] | None = None,
+    tools: Tools = None,
 ) -> list[Finding]:
     """All that is wrong with one record: its JSON, its decoded JSON or its model.
 
-    Bad input is a finding, never an exception. `tools` is as for `validate`.
+    Bad input is a finding, never an exception. `tools` is as for `validate`, and a name in it
+    that no call has gives an `UncalledToolWarning`.
     """
     try:
         if not isinstance(record, str | bytes):
             record = _as_json(record)
-        return _core.check(record, tools)
+        findings, uncalled = _core.check(record, tool_names(tools))
     except RecordError as error:
         return [Finding(None, 1, error.path, error.code, "error", error.cause)]
+    for name in uncalled:
+        warnings.warn(f"no call has the name {name!r}", UncalledToolWarning, stacklevel=2)
+    return findings
 
 
 def _as_json(record: Any) -> str | bytes:
     if isinstance(record, bytearray | memoryview):
         return bytes(record)
     if hasattr(record, "to_json"):
-        return str(record.to_json())
+        text = str(record.to_json())
+        if listed := getattr(record, "listed_attachments", None):
+            names = _core.encode_json([{"name": name} for name in listed])
+            return f'{{"data":{text},"attachments":{names}}}'
+        return text
     return _core.encode_json(record)
 
 
@@ -47,7 +57,7 @@ def validate(
     executor: "Executor | None" = None,
     progress: OnProgress | None = None,
     max_findings: int | None = 10_000,
-    tools: Sequence[str] | None = None,
+    tools: Tools = None,
 ) -> Report:
     """Check every record in the files and folders at `paths`; `-` is standard input.
 
@@ -59,47 +69,22 @@ def validate(
     Raises `ArchiveError` if a file cannot be read whole, or if there are no records at all.
     The error's `report` has all that was found.
     """
-    keep = findings_to_keep(max_findings)
-    files = _core.list_files(paths)
+    listing, options = _core.Listing(paths), Options(jobs, tool_names(tools), max_findings)
     if executor is None:
-        report = scan(files, jobs, tools, keep, progress)
+        report = follow(_core.validate(listing, options, "objects"), listing, progress)
     else:
         from onrecord._distributed import distribute
 
-        report = distribute(executor, files, jobs, tools, keep, progress)
+        report = distribute(executor, listing, options, progress)
     report = expecting_records(report)
     if report.problems:
         raise ArchiveError(*report.problems, report=report)
     return report
 
 
-def scan(
-    files: Sequence[str],
-    jobs: int | None,
-    tools: Sequence[str] | None,
-    keep: int,
-    progress: OnProgress | None = None,
-    write_json: Callable[[str], object] | None = None,
-) -> Report:
-    """Validate `files` here. `write_json` gets every finding, each after a comma and an LF."""
-    report = Report()
-    findings: list[Finding] = []
-
-    def take(batch: tuple[int, int, int, int, dict[str, int], list[Finding], str]) -> None:
-        nonlocal report
-        records, invalid, unchecked, skipped, codes, kept, as_json = batch
-        report = report.merged(Report(records, invalid, unchecked, skipped, Counter(codes)))
-        findings.extend(kept)
-        if write_json and as_json:
-            write_json(as_json)
-
-    running = _core.validate(files, jobs, tools, keep, write_json is not None)
-    problems = follow(running, files, take, progress)
-    return replace(report, findings=findings, problems=problems)
-
-
 def expecting_records(report: Report) -> Report:
     """The report, with one more problem if there was nothing to check."""
-    if report.records or report.skipped or report.problems:
+    if report.records or report.problems:
         return report
-    return replace(report, problems=("no records were found",))
+    skipped = ", only log entries of other types" if report.skipped else ""
+    return replace(report, problems=(f"{NO_RECORDS}{skipped}",))

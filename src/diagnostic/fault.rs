@@ -63,10 +63,16 @@ impl Fault {
     /// The same fault, seen from the object or array that holds its value at `step`.
     #[cold]
     pub fn under(mut self: Box<Self>, step: impl Display) -> Box<Self> {
+        self.put_under(&step);
+        self
+    }
+
+    /// Like [`Fault::under`], in place.
+    #[cold]
+    pub fn put_under(&mut self, step: &dyn Display) {
         let step = step.to_string();
         let step = shorten(&step).replace('~', "~0").replace('/', "~1");
         self.path = format!("/{step}{}", self.path);
-        self
     }
 
     /// Adds the line and column of a fault in the JSON `text`, which starts at `start`.

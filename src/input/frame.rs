@@ -8,11 +8,10 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use super::MAX_RECORD_BYTES;
-use super::layout::{Cut, Layout, Step, Then};
-use super::stream::{Meter, Stream};
+use super::layout::{Cut, Layout, Shapes, Step, Then};
+use super::stream::{Meter, Stream, refuse_archive};
 use crate::diagnostic::Fault;
 use crate::diagnostic::Position;
-use crate::record::{Entry, read_entries};
 
 /// Large enough to make locking rare, and small enough to stay in a core's cache.
 pub const BLOCK_BYTES: usize = 512 << 10;
@@ -43,16 +42,15 @@ pub struct Block {
     /// The stream's bytes, and stale ones after them.
     bytes: Vec<u8>,
     units: Vec<Unit>,
+    /// Why records in it went unread, though the file could be read on after them.
+    pub problems: Vec<String>,
 }
 
 impl Block {
-    /// Gives `visit` each record of the block.
-    pub fn visit(&mut self, visit: &mut impl FnMut(Entry)) {
+    /// Gives `visit` each stretch of the block: where it starts, and its bytes or its fault.
+    pub fn visit(&mut self, mut visit: impl FnMut(Position, Result<&[u8], Box<Fault>>)) {
         for Unit { position, bytes } in self.units.drain(..) {
-            match bytes {
-                Ok(range) => read_entries(&self.bytes[range], position, visit),
-                Err(fault) => visit(Entry::unreadable(position, fault)),
-            }
+            visit(position, bytes.map(|range| &self.bytes[range]));
         }
         if self.bytes.len() > MAX_KEPT_BYTES {
             self.bytes = Vec::new();
@@ -84,12 +82,12 @@ pub struct Framer {
 
 impl Framer {
     /// Frames `stream`, whose stored size `meter` counts.
-    pub fn new(stream: Stream, meter: Meter, block_bytes: usize) -> Self {
+    pub fn new(stream: Stream, meter: Meter, shapes: Shapes, block_bytes: usize) -> Self {
         Self {
             stream,
             meter,
             block_bytes,
-            layout: Layout::default(),
+            layout: Layout::new(shapes),
             unread: VecDeque::new(),
             ended: None,
             position: Position::START,
@@ -105,7 +103,10 @@ impl Framer {
         let cut = loop {
             block.grow_to(wanted)?;
             filled = self.fill(&mut block.bytes[..wanted], filled);
-            let cut = self.cut(&block.bytes[..filled], &mut block.units);
+            if self.consumed == 0 {
+                refuse_archive(&block.bytes[..filled])?;
+            }
+            let cut = self.cut(block, filled);
             if cut > 0 || self.is_spent() {
                 break cut;
             }
@@ -155,8 +156,9 @@ impl Framer {
         filled
     }
 
-    /// Lists the units that `bytes` start with, and gives their length.
-    fn cut(&mut self, bytes: &[u8], units: &mut Vec<Unit>) -> usize {
+    /// Lists the units that the block's `filled` bytes start with, and gives their length.
+    fn cut(&mut self, block: &mut Block, filled: usize) -> usize {
+        let (bytes, units) = (&block.bytes[..filled], &mut block.units);
         let then = match self.ended {
             _ if !self.is_spent() => Then::More,
             Some(Ok(())) => Then::End,
@@ -166,6 +168,14 @@ impl Framer {
         while units.len() < MAX_UNITS
             && let Some(step) = self.layout.step(&bytes[at..], then, self.position)
         {
+            if matches!(step.cut, Cut::LargeWrapper) {
+                block.problems.push(format!(
+                    "the wrapper on line {} is over {} MiB, so the records in its list were not \
+                     read: unwrap them first, as `jq -c '.data[]'` does",
+                    self.position.line,
+                    MAX_RECORD_BYTES >> 20,
+                ));
+            }
             at += self.take(step, at, &bytes[at..], units);
         }
         at
@@ -176,7 +186,7 @@ impl Framer {
         let (length, is_one_line) = (step.length, matches!(step.cut, Cut::Line));
         let is_value = matches!(step.cut, Cut::Line | Cut::Value);
         let bytes = match step.cut {
-            Cut::Nothing => None,
+            Cut::Nothing | Cut::LargeWrapper => None,
             Cut::Line | Cut::Value => Some(Ok(at..at + length)),
             Cut::Fault(fault) => Some(Err(fault)),
         };

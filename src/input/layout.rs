@@ -3,17 +3,24 @@
 use jiter::{Jiter, JiterErrorType, JsonErrorType};
 use memchr::memchr;
 
-use super::MAX_RECORD_BYTES;
 use super::recover::Recovery;
+use super::{MAX_RECORD_BYTES, too_large};
 use crate::diagnostic::Position;
 use crate::diagnostic::{Code, Fault};
-use crate::record::is_chat_message;
-use crate::record::too_large;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A longer line is cut value by value, for it may be a whole archive without an LF.
 const LONGEST_LINE: usize = 4 << 20;
+
+/// What framing has to ask about records. Each is given as much of a value's text as is at hand.
+#[derive(Clone, Copy, Debug)]
+pub struct Shapes {
+    /// Whether an array with this first item is one record, and not a list of them.
+    pub is_part_of_record: fn(&str) -> bool,
+    /// Whether this value is a wrapper around a list of records.
+    pub wraps_list: fn(&str) -> bool,
+}
 
 /// The next `length` bytes, and what they are.
 pub(super) struct Step {
@@ -29,6 +36,8 @@ pub(super) enum Cut {
     /// JSON to read.
     Value,
     Fault(Box<Fault>),
+    /// A wrapper that is too large, so that the records in its list go unread.
+    LargeWrapper,
 }
 
 fn step(length: usize, cut: Cut) -> Option<Step> {
@@ -60,8 +69,9 @@ enum Expects {
 }
 
 /// The framer's state between steps.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Layout {
+    shapes: Shapes,
     array: Option<Array>,
     /// The search for the end of a value that was refused as too large.
     discarding: Option<Recovery>,
@@ -99,6 +109,15 @@ enum Parsed {
 }
 
 impl Layout {
+    pub fn new(shapes: Shapes) -> Self {
+        Self {
+            shapes,
+            array: None,
+            discarding: None,
+            last_line: 0,
+        }
+    }
+
     pub fn in_array(&self) -> bool {
         self.array.is_some()
     }
@@ -135,7 +154,7 @@ impl Layout {
                     return step(length, Cut::Nothing);
                 }
             }
-            if rest.holds_records()? {
+            if rest.holds_records(self.shapes)? {
                 self.last_line = line;
                 self.array = Some(Array {
                     first_line: line,
@@ -210,16 +229,26 @@ impl Layout {
     }
 
     fn cut(&mut self, measured: Measured, view: View) -> Option<Step> {
+        let wraps_list = self.shapes.wraps_list;
+        let refusal = || match wraps_list(valid_start(view.bytes)) {
+            true => Cut::LargeWrapper,
+            false => Cut::Fault(too_large()),
+        };
         match measured {
             Ok(length) if length <= MAX_RECORD_BYTES => step(length, Cut::Value),
-            Ok(length) => step(length, Cut::Fault(too_large())),
+            Ok(length) => step(length, refusal()),
             Err(_) if !view.full => None,
             Err(recovery) => {
                 self.discarding = Some(recovery);
-                step(0, Cut::Fault(too_large()))
+                step(0, refusal())
             }
         }
     }
+}
+
+/// As much of `bytes` as is UTF-8.
+pub fn valid_start(bytes: &[u8]) -> &str {
+    bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }
 
 /// How many bytes of white space, byte-order marks and record separators `bytes` opens with.
@@ -299,7 +328,7 @@ impl View<'_> {
     }
 
     /// After `[`: whether this is an array to read item by item. None asks for more.
-    fn holds_records(self) -> Option<bool> {
+    fn holds_records(self, shapes: Shapes) -> Option<bool> {
         let first = self.from(blanks(self.bytes));
         let opener = match self.next_byte()? {
             // Conversations may be arrays themselves.
@@ -318,8 +347,7 @@ impl View<'_> {
             Parsed::Unfinished => (first.bytes.len(), true),
             Parsed::Broken(length) => (length, true),
         };
-        let text = first.bytes[..length].utf8_chunks().next();
-        Some(goes_on && !text.is_some_and(|text| is_chat_message(text.valid())))
+        Some(goes_on && !(shapes.is_part_of_record)(valid_start(&first.bytes[..length])))
     }
 
     /// The length of the first line, if no value can run past its end: it closes a bracket, and

@@ -1,7 +1,7 @@
 //! From files to stretches of JSON.
 //!
 //! [`files`] lists what to read, [`stream`] undoes compression, and [`frame`] finds where each
-//! JSON value starts and ends.
+//! JSON value starts and ends. Nothing here knows any kind of record.
 
 pub mod files;
 pub mod frame;
@@ -9,7 +9,16 @@ mod layout;
 mod recover;
 pub mod stream;
 
-pub(crate) use layout::blanks;
+pub use layout::Shapes;
+pub(crate) use layout::{blanks, valid_start};
+
+use crate::diagnostic::{Code, Fault};
 
 /// The most bytes that one record may have, after decompression.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
+
+/// The fault of a record past the size limit.
+pub fn too_large() -> Box<Fault> {
+    let message = format_args!("the record is over {} MiB", MAX_RECORD_BYTES >> 20);
+    Fault::new(Code::TOO_LARGE, "", message).into()
+}

@@ -1,71 +1,125 @@
-//! The job that hands records over whole, each with its faults, to be shown.
+//! The job that hands records over whole, each with its findings, to be shown.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use super::validate::Validate;
-use crate::diagnostic::Fault;
-use crate::diagnostic::Position;
+use crate::diagnostic::{Diagnostics, Fault, Position, Severity};
 use crate::record::{Entry, Record};
-use crate::scan::Job;
+use crate::report::{Finding, FindingMaker};
+use crate::scan::{Job, Outbox, Problem, Sink};
 
-/// A record's JSON, without its wrappers.
+/// A record to show.
 pub struct Extracted {
     /// Where it starts.
     pub position: Position,
     /// `testimony`, `decision`, `conversation`, `redacted`, `skipped` or `unreadable`; or
-    /// `elsewhere` for a neighbour of the wanted line, of which only the place is given.
+    /// `elsewhere` for a neighbour of the wanted line, of which only the position is given.
     pub kind: &'static str,
-    /// Empty if it is not JSON.
+    /// Its text, with its wrappers. Empty unless it is one of the first three kinds.
     pub json: String,
-    /// All that is wrong with it.
-    pub faults: Vec<Fault>,
+    /// The first of its findings.
+    pub findings: Vec<Finding>,
+    /// How many errors it has in all.
+    pub errors: u64,
+    /// How many warnings it has in all.
+    pub warnings: u64,
+}
+
+impl Extracted {
+    fn new(position: Position, kind: &'static str, json: &str) -> Self {
+        Self {
+            position,
+            kind,
+            json: json.to_owned(),
+            findings: Vec::new(),
+            errors: 0,
+            warnings: 0,
+        }
+    }
 }
 
 /// Picks out records.
 pub struct Extract {
-    /// The checks to run on them.
+    /// The checks to run on them. Its cap on findings holds for each record.
     pub validate: Validate,
-    /// The line on which they must start. None takes them all.
+    /// A line on which they must stand. None takes them all.
     ///
     /// Each block also tells of its nearest records before and after the line, so that a caller
     /// knows when to stop, and which lines to suggest.
     pub line: Option<u64>,
 }
 
-impl Job for Extract {
-    type Output = Vec<Extracted>;
+/// The records of a stretch of a file.
+#[derive(Default)]
+pub struct Extracts {
+    records: Vec<Extracted>,
+    weight: usize,
+}
 
-    fn visit(&self, entry: Entry, output: &mut Self::Output) {
-        if let Some(line) = self.line.filter(|&line| line != entry.position.line) {
-            return note_neighbour(entry.position, line, output);
+impl Job for Extract {
+    type Output = Extracts;
+
+    fn visit(&self, entry: &Entry, output: &mut Outbox<Extracts>) {
+        let stands_on = |line| (entry.position.line..=entry.last_line()).contains(&line);
+        if let Some(line) = self.line.filter(|&line| !stands_on(line)) {
+            return note_neighbour(entry.position, line, &mut output.records);
         }
-        output.push(Extracted {
-            position: entry.position,
-            kind: match entry.record {
-                Ok(Record::Testimony(_)) => "testimony",
-                Ok(Record::Decision(..)) => "decision",
-                Ok(Record::Conversation(_)) => "conversation",
-                Ok(Record::Redacted) => "redacted",
-                Ok(Record::Skipped) => "skipped",
-                Err(_) => "unreadable",
-            },
-            json: entry.json.to_owned(),
-            faults: self.validate.faults(&entry.record).0,
-        });
+        let (kind, json) = match entry.record {
+            Ok(Record::Testimony(_)) => ("testimony", entry.whole),
+            Ok(Record::Decision(..)) => ("decision", entry.whole),
+            Ok(Record::Conversation(_)) => ("conversation", entry.json),
+            Ok(Record::Redacted) => ("redacted", ""),
+            Ok(Record::Skipped) => ("skipped", ""),
+            Err(_) => ("unreadable", ""),
+        };
+        let mut record = Extracted::new(entry.position, kind, json);
+        let mut findings = FindingMaker::new(entry);
+        let mut keep = |fault: Fault| {
+            match fault.code.severity() {
+                Severity::Error => record.errors += 1,
+                Severity::Warning => record.warnings += 1,
+            }
+            if record.findings.len() < self.validate.0.max_findings {
+                record.findings.push(findings.make(fault));
+            }
+        };
+        self.validate
+            .check_entry(entry, &mut Diagnostics::new(&mut keep));
+        output.weight += json.len() + (1 + record.findings.len()) * Finding::WEIGHT;
+        output.records.push(record);
     }
 
-    fn weight(output: &Self::Output) -> usize {
-        output.iter().map(|record| 256 + record.json.len()).sum()
+    fn weight(output: &Extracts) -> usize {
+        output.weight
     }
 }
 
-fn note_neighbour(position: Position, wanted: u64, output: &mut Vec<Extracted>) {
-    match output.last_mut() {
+fn note_neighbour(position: Position, wanted: u64, records: &mut Vec<Extracted>) {
+    match records.last_mut() {
         Some(last) if last.position.line > wanted => {}
         Some(last) if position.line < wanted => last.position = position,
-        _ => output.push(Extracted {
-            position,
-            kind: "elsewhere",
-            json: String::new(),
-            faults: Vec::new(),
-        }),
+        _ => records.push(Extracted::new(position, "elsewhere", "")),
+    }
+}
+
+/// The records that wait to be shown.
+#[derive(Default)]
+pub struct Queue {
+    /// Each after its file.
+    pub records: Vec<(Arc<Path>, Extracted)>,
+    /// Why any files could not be read whole.
+    pub problems: Vec<Problem>,
+}
+
+impl Sink<Extracts> for Queue {
+    fn take(&mut self, file: &Arc<Path>, output: Extracts) {
+        let records = output.records.into_iter();
+        self.records
+            .extend(records.map(|record| (Arc::clone(file), record)));
+    }
+
+    fn fail(&mut self, problem: Problem) {
+        self.problems.push(problem);
     }
 }

@@ -3,3 +3,29 @@
 pub mod extract;
 pub mod usage;
 pub mod validate;
+
+use std::num::NonZeroUsize;
+
+use crate::input::files::Listing;
+use crate::report::{Format, Report};
+
+/// What the user chose, for any job.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// How many threads to use. None means one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The only tools whose outputs count as memory. None counts them all.
+    pub tools: Option<Vec<String>>,
+    /// How many findings to keep.
+    pub max_findings: usize,
+}
+
+impl Options {
+    /// The report on `listing`, before any of its files is read.
+    pub fn report(&self, listing: &Listing, format: Format) -> Report {
+        let mut report = Report::new(format, self.max_findings);
+        report.uncalled_tools = self.tools.clone().unwrap_or_default();
+        report.add_listing(listing);
+        report
+    }
+}

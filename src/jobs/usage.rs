@@ -1,15 +1,18 @@
 //! Which memories the conversations of an archive retrieved, and what they said of their recall.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::diagnostic::Diagnostics;
-use crate::jobs::validate::Finding;
+use super::Options;
+use super::validate::tally_entry;
+use crate::diagnostic::Fault;
 use crate::recall::{Conversation, Found, check_outputs, first_citations, split_footer};
-use crate::record::Entry;
-use crate::record::Record;
-use crate::scan::Job;
+use crate::record::{Entry, Record};
+use crate::report::{Finding, Report, Tally};
+use crate::scan::{Job, Outbox, Problem, Sink};
 
 /// Uncertainties are added as whole numbers of this part of 1, so that their sum does not depend
 /// on how the work was divided.
@@ -28,10 +31,6 @@ pub struct Totals {
     pub claimed_found: u64,
     /// Those whose footer has an `uncertainty`.
     pub reported_uncertainty: u64,
-    /// Outputs that hold ids which cannot be cited.
-    pub unread_outputs: u64,
-    /// Records that could not be read.
-    pub invalid: u64,
     /// Records of other kinds.
     pub skipped: u64,
     uncertainty: u128,
@@ -50,28 +49,22 @@ impl Totals {
         self.reported_found += other.reported_found;
         self.claimed_found += other.claimed_found;
         self.reported_uncertainty += other.reported_uncertainty;
-        self.unread_outputs += other.unread_outputs;
-        self.invalid += other.invalid;
         self.skipped += other.skipped;
         self.uncertainty += other.uncertainty;
     }
 }
 
 /// Counts the use of memories.
-pub struct CountUsage {
-    /// The only tools whose outputs count as memory. None counts them all.
-    pub tools: Option<Vec<String>>,
-}
+pub struct CountUsage(pub Options);
 
 /// What one block of an archive adds to the usage.
 #[derive(Default)]
 pub struct Sample {
     totals: Totals,
     /// The records and outputs that could not be read.
-    pub findings: Vec<Finding>,
+    tally: Tally,
     /// Each id once for each conversation and way in which it came.
     sightings: Vec<Sighting>,
-    called_tools: HashSet<String>,
     pool: String,
 }
 
@@ -115,15 +108,6 @@ impl Sample {
         }
     }
 
-    fn add_called_tools(&mut self, conversation: &Conversation, tools: &[String]) {
-        let entries = &conversation.trace.entries;
-        for tool in tools {
-            if !self.called_tools.contains(tool) && entries.iter().any(|call| call.name == *tool) {
-                self.called_tools.insert(tool.clone());
-            }
-        }
-    }
-
     fn add_self_report(&mut self, conversation: &Conversation) {
         let footer = conversation
             .final_text()
@@ -138,37 +122,36 @@ impl Sample {
     }
 }
 
+impl AsMut<Tally> for Sample {
+    fn as_mut(&mut self) -> &mut Tally {
+        &mut self.tally
+    }
+}
+
 impl Job for CountUsage {
     type Output = Sample;
 
-    fn visit(&self, entry: Entry, sample: &mut Sample) {
-        let mut faults = Vec::new();
-        match entry.record {
+    fn visit(&self, entry: &Entry, sample: &mut Outbox<Sample>) {
+        let tools = self.0.tools.as_deref();
+        match &entry.record {
             Ok(Record::Conversation(conversation)) => {
-                let tools = self.tools.as_deref();
-                let mut keep = |fault| faults.push(fault);
-                check_outputs(&conversation, tools, &mut Diagnostics::new(&mut keep));
                 sample.totals.conversations += 1;
-                sample.totals.unread_outputs += faults.len() as u64;
                 sample.add_memories(conversation.trace.found(tools));
-                sample.add_called_tools(&conversation, tools.unwrap_or_default());
-                sample.add_self_report(&conversation);
+                sample.add_self_report(conversation);
             }
             Ok(_) => sample.totals.skipped += 1,
-            Err(fault) => {
-                sample.totals.invalid += 1;
-                faults.push(*fault);
-            }
+            Err(_) => {}
         }
-        let position = entry.position;
-        sample
-            .findings
-            .extend(faults.into_iter().map(|fault| Finding { position, fault }));
+        tally_entry(entry, &self.0, sample, |sink| match &entry.record {
+            Ok(Record::Conversation(conversation)) => check_outputs(conversation, tools, sink),
+            Ok(_) => {}
+            Err(fault) => sink.add(Fault::clone(fault)),
+        });
     }
 
     fn weight(sample: &Sample) -> usize {
         let sightings = sample.sightings.len() * size_of::<Sighting>();
-        sample.pool.len() + sightings + sample.findings.len() * Finding::WEIGHT
+        sample.pool.len() + sightings + sample.tally.findings.len() * Finding::WEIGHT
     }
 }
 
@@ -190,17 +173,15 @@ pub struct MemoryUse {
 pub struct Usage {
     /// The figures of all conversations.
     pub totals: Totals,
-    /// Of the tools that were named, those that some conversation called.
-    pub called_tools: HashSet<String>,
+    /// The records and outputs that could not be read.
+    pub report: Report,
     memories: HashMap<Box<str>, MemoryUse>,
 }
 
-impl Usage {
-    /// Adds the next block's sample.
-    pub fn add(&mut self, sample: &Sample) {
+impl Sink<Sample> for Usage {
+    fn take(&mut self, file: &Arc<Path>, sample: Sample) {
         self.totals.add(&sample.totals);
-        self.called_tools
-            .extend(sample.called_tools.iter().cloned());
+        self.report.take(file, sample.tally);
         let text = |span: &Range<usize>| &sample.pool[span.clone()];
         for sighting in &sample.sightings {
             let entity = text(&sighting.entity);
@@ -216,6 +197,20 @@ impl Usage {
             if memory.name.is_none() {
                 memory.name = sighting.name.as_ref().map(|span| text(span).into());
             }
+        }
+    }
+
+    fn fail(&mut self, problem: Problem) {
+        self.report.fail(problem);
+    }
+}
+
+impl Usage {
+    /// The usage of no conversations, which adds its findings to `report`.
+    pub fn new(report: Report) -> Self {
+        Self {
+            report,
+            ..Self::default()
         }
     }
 

@@ -1,9 +1,17 @@
 //! Typed, borrowing access to JSON, on top of the `jiter` parser and writer.
 
+mod kind;
+mod lines;
+mod members;
 mod reader;
+mod syntax;
 mod text;
 mod writer;
 
-pub use reader::{Kind, MAX_DEPTH, Reader, read, utf8};
+pub use kind::Kind;
+pub use lines::LineFinder;
+pub use members::Members;
+pub use reader::{MAX_DEPTH, Met, Reader, read, read_leniently};
+pub use syntax::utf8;
 pub use text::Text;
 pub use writer::{Layout, Writer, write, write_then};

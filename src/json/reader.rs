@@ -1,110 +1,105 @@
 //! A pull reader that limits depth and gives every fault a path.
+//!
+//! The reader is only an offset. For each step of the grammar it starts `jiter` there.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::Text;
-use crate::diagnostic::Position;
-use crate::diagnostic::{Code, Fault, Result};
+use super::syntax::{no_value, refused, too_deep};
+use super::{Kind, Text};
+use crate::diagnostic::{Fault, Position, Result};
 
 /// The most arrays and objects that may be open at once.
 pub const MAX_DEPTH: usize = 128;
 
-/// The type of a JSON value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Kind {
-    Null,
-    Bool,
-    Number,
-    String,
-    Array,
-    Object,
-}
+/// A record with more wrong values than this is not read any further.
+const MAX_WRONG_VALUES: usize = 1000;
 
-impl Kind {
-    /// The type as a message names it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Bool => "a boolean",
-            Self::Number => "a number",
-            Self::String => "a string",
-            Self::Array => "an array",
-            Self::Object => "an object",
-        }
+/// Reads all of `json` as one value, and gives the first fault if any value in it is wrong.
+pub fn read<'j, T>(json: &'j str, value: impl FnOnce(&mut Reader<'j>) -> Result<T>) -> Result<T> {
+    let (read, faults) = read_leniently(json, value);
+    match faults.into_iter().next() {
+        Some(first) => Err(first.into()),
+        None => read,
     }
 }
 
-/// Checks that `bytes` are UTF-8.
-pub fn utf8(bytes: &[u8]) -> Result<&str> {
-    simdutf8::basic::from_utf8(bytes).map_err(|_| {
-        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        bad_json("not UTF-8", valid.len())
-    })
-}
-
-/// Reads all of `json` as one value. Bad JSON anywhere outranks a wrong value before it.
-pub fn read<'j, T>(json: &'j str, value: impl FnOnce(&mut Reader<'j>) -> Result<T>) -> Result<T> {
+/// Reads all of `json` as one value. Also gives the wrong values that reading went on after.
+///
+/// Bad JSON anywhere outranks them all.
+pub fn read_leniently<'j, T>(
+    json: &'j str,
+    value: impl FnOnce(&mut Reader<'j>) -> Result<T>,
+) -> (Result<T>, Vec<Fault>) {
     let mut reader = Reader::new(json);
-    let result = reader
-        .attempt(value)
-        .and_then(|result| reader.finish().and(result));
-    result.map_err(|fault| fault.locate(json.as_bytes(), Position::START))
+    let read = reader.attempt(value);
+    match read.and_then(|read| reader.finish().map(|()| read)) {
+        Ok(read) => (read, reader.wrong_values),
+        Err(fault) => (Err(fault.locate(json.as_bytes(), Position::START)), vec![]),
+    }
 }
 
 /// A position in JSON text. Each method consumes one whole value, or fails.
 #[derive(Clone)]
 pub struct Reader<'j> {
-    jiter: Jiter<'j>,
     json: &'j str,
+    at: usize,
     depth: usize,
-    /// Keys to look out for in the outermost object, and a bit for each one met.
-    watched: &'static [&'static str],
-    met: u32,
+    wrong_values: Vec<Fault>,
+    /// The keys of the outermost object, while [`Reader::rooted`] wants them.
+    root_keys: Option<Vec<Cow<'j, str>>>,
+}
+
+/// What [`Reader::rooted`] met while a value was read.
+pub struct Met<'j> {
+    /// The keys of the value, if it is an object, as far as it was read.
+    pub keys: Vec<Cow<'j, str>>,
+    /// The wrong values that reading went on after, with paths from the value.
+    pub wrong_values: Vec<Fault>,
 }
 
 impl<'j> Reader<'j> {
     /// A reader at the start of `json`.
     pub fn new(json: &'j str) -> Self {
         Self {
-            jiter: Jiter::new(json.as_bytes()),
             json,
+            at: 0,
             depth: 0,
-            watched: &[],
-            met: 0,
+            wrong_values: Vec::new(),
+            root_keys: None,
         }
     }
 
     /// How many bytes have been consumed. After [`Reader::peek`], where the next value starts.
     #[inline]
     pub fn offset(&self) -> usize {
-        self.jiter.current_index()
+        self.at
     }
 
     /// The bytes not yet consumed.
     #[inline]
     pub fn rest(&self) -> &'j [u8] {
-        &self.json.as_bytes()[self.offset()..]
+        &self.json.as_bytes()[self.at..]
     }
 
     /// The text not yet consumed.
     pub fn rest_text(&self) -> &'j str {
-        &self.json[self.offset()..]
+        &self.json[self.at..]
     }
 
     /// The type of the next value.
     #[inline(always)]
     pub fn peek(&mut self) -> Result<Kind> {
-        Ok(match self.jiter.peek()? {
+        Ok(match self.step(Jiter::peek)? {
             Peek::String => Kind::String,
             Peek::Object => Kind::Object,
             Peek::Array => Kind::Array,
             Peek::Null => Kind::Null,
             Peek::True | Peek::False => Kind::Bool,
             peek if peek.into_inner().is_ascii_digit() || peek == Peek::Minus => Kind::Number,
-            _ => return Err(self.no_value()),
+            _ => return Err(no_value(self.json, self.at)),
         })
     }
 
@@ -113,7 +108,7 @@ impl<'j> Reader<'j> {
     pub fn null(&mut self) -> Result<bool> {
         let is_null = self.peek()? == Kind::Null;
         if is_null {
-            self.jiter.known_null()?;
+            self.step(Jiter::known_null)?;
         }
         Ok(is_null)
     }
@@ -121,51 +116,53 @@ impl<'j> Reader<'j> {
     /// Reads a boolean.
     pub fn boolean(&mut self) -> Result<bool> {
         self.expect(Kind::Bool)?;
-        Ok(self.jiter.next_bool()?)
+        self.step(Jiter::next_bool)
     }
 
     /// Reads a number, as it is spelled.
     #[inline]
     pub fn number(&mut self) -> Result<&'j str> {
         self.expect(Kind::Number)?;
-        let start = self.offset();
-        self.jiter.next_number_bytes()?;
-        Ok(&self.json[start..self.offset()])
+        let start = self.at;
+        self.step(|jiter| jiter.next_number_bytes().map(drop))?;
+        Ok(&self.json[start..self.at])
     }
 
     /// Reads a string and leaves it escaped: for prose that may never be looked at.
     #[inline(always)]
     pub fn text(&mut self) -> Result<Text<'j>> {
         self.expect(Kind::String)?;
-        let start = self.offset();
-        self.jiter.known_bytes()?;
-        Ok(Text::from_token(&self.json[start..self.offset()]))
+        let start = self.at;
+        self.step(|jiter| jiter.known_bytes().map(drop))?;
+        Ok(Text::from_token(&self.json[start..self.at]))
     }
 
     /// Reads a string and unescapes it in the same pass.
     #[inline]
     pub fn string(&mut self) -> Result<Cow<'j, str>> {
         self.expect(Kind::String)?;
-        Ok(detach(self.json, self.jiter.known_str()?))
+        let json = self.json;
+        self.step(|jiter| Ok(detach(json, jiter.known_str()?)))
     }
 
     /// Reads a string that is likely to be short and without escapes, such as a name or an id.
     #[inline(always)]
     pub fn word(&mut self) -> Result<Cow<'j, str>> {
         self.expect(Kind::String)?;
-        Ok(short_text(self.json, self.jiter.known_bytes()?))
+        let json = self.json;
+        self.step(|jiter| Ok(short_text(json, jiter.known_bytes()?)))
     }
 
     /// Reads an array: `item` consumes each item.
     #[inline]
     pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         self.enter(Kind::Array)?;
-        let mut next = self.jiter.known_array()?;
+        let mut next = self.step(Jiter::known_array)?;
         let mut index = 0_usize;
         while next.is_some() {
-            item(self).map_err(|fault| fault.under(index))?;
+            self.under(index, &mut item)?;
             index += 1;
-            next = self.jiter.array_step()?;
+            next = self.step(Jiter::array_step)?;
         }
         self.depth -= 1;
         Ok(())
@@ -178,14 +175,17 @@ impl<'j> Reader<'j> {
         mut member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
     ) -> Result<()> {
         self.enter(Kind::Object)?;
-        let mut next = self.jiter.next_object_bytes()?;
+        let json = self.json;
+        let key_in = |spelled: Option<&[u8]>| spelled.map(|spelled| short_text(json, spelled));
+        let mut next = self.step(|jiter| jiter.next_object_bytes().map(key_in))?;
         while let Some(key) = next {
-            let key = short_text(self.json, key);
-            if self.depth == 1 {
-                self.met |= position(self.watched, &key).map_or(0, |index| 1 << index);
+            if self.depth == 1
+                && let Some(keys) = &mut self.root_keys
+            {
+                keys.push(key.clone());
             }
-            member(self, &key).map_err(|fault| fault.under(&key))?;
-            next = self.jiter.next_key_bytes()?;
+            self.under(&key, |value| member(value, &key))?;
+            next = self.step(|jiter| jiter.next_key_bytes().map(key_in))?;
         }
         self.depth -= 1;
         Ok(())
@@ -195,7 +195,7 @@ impl<'j> Reader<'j> {
     #[inline(always)]
     pub fn skip(&mut self) -> Result<()> {
         match self.peek()? {
-            Kind::String => Ok(self.jiter.known_bytes().map(drop)?),
+            Kind::String => self.text().map(drop),
             kind => self.skip_other(kind),
         }
     }
@@ -204,24 +204,24 @@ impl<'j> Reader<'j> {
         match kind {
             Kind::Array => {
                 self.enter(Kind::Array)?;
-                let mut more = self.jiter.known_array()?.is_some();
+                let mut more = self.step(Jiter::known_array)?.is_some();
                 while more {
                     self.skip()?;
-                    more = self.jiter.array_step()?.is_some();
+                    more = self.step(Jiter::array_step)?.is_some();
                 }
                 self.depth -= 1;
             }
             Kind::Object => {
                 self.enter(Kind::Object)?;
-                let mut more = self.jiter.next_object_bytes()?.is_some();
+                let mut more = self.step(|jiter| Ok(jiter.next_object_bytes()?.is_some()))?;
                 while more {
                     self.skip()?;
-                    more = self.jiter.next_key_bytes()?.is_some();
+                    more = self.step(|jiter| Ok(jiter.next_key_bytes()?.is_some()))?;
                 }
                 self.depth -= 1;
             }
-            Kind::Number => drop(self.jiter.next_number_bytes()?),
-            _ => self.jiter.next_skip()?,
+            Kind::Number => drop(self.number()?),
+            _ => self.step(Jiter::next_skip)?,
         }
         Ok(())
     }
@@ -239,45 +239,67 @@ impl<'j> Reader<'j> {
         value: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, &'j str)> {
         self.peek()?;
-        let start = self.offset();
-        Ok((value(self)?, &self.json[start..self.offset()]))
+        let start = self.at;
+        Ok((value(self)?, &self.json[start..self.at]))
     }
 
     /// Reads a value that may be wrong. The inner error says so, and reading can go on after it.
     /// The outer error is bad JSON.
+    #[inline(always)]
     pub fn attempt<T>(&mut self, value: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
-        let start = self.clone();
+        let (at, depth) = (self.at, self.depth);
         match value(self) {
-            Err(fault) if fault.is_fatal() => Err(fault),
-            Err(fault) => {
-                *self = start;
-                self.skip().map(|()| Err(fault))
-            }
-            read => Ok(read),
+            Ok(read) => Ok(Ok(read)),
+            Err(fault) => self.skip_again(fault, at, depth).map(Err),
         }
     }
 
-    /// Reads a value as a root, from which depth counts. Also tells which of `keys` were met
-    /// in it, if it is an object, with one bit for each.
-    pub fn rooted<T>(
-        &mut self,
-        keys: &'static [&'static str],
-        value: impl FnOnce(&mut Self) -> T,
-    ) -> (T, u32) {
-        let outer = (self.depth, self.watched, self.met);
-        (self.depth, self.watched, self.met) = (0, keys, 0);
-        let read = (value(self), self.met);
-        (self.depth, self.watched, self.met) = outer;
-        read
+    #[cold]
+    fn skip_again(&mut self, fault: Box<Fault>, at: usize, depth: usize) -> Result<Box<Fault>> {
+        if fault.is_fatal() {
+            return Err(fault);
+        }
+        (self.at, self.depth) = (at, depth);
+        self.skip().map(|()| fault)
     }
 
-    /// Looks ahead in the next object: which of `keys` stands first? None if it cannot be told.
-    pub fn first_key(&self, keys: &[&str]) -> Option<usize> {
-        let mut ahead = self.jiter.clone();
+    /// Notes that the value being read is wrong, so that reading can go on. The error ends the
+    /// reading of a record that has too many.
+    #[cold]
+    #[allow(clippy::boxed_local)] // Its callers have the box already.
+    pub fn note(&mut self, fault: Box<Fault>) -> Result<()> {
+        if self.wrong_values.len() == MAX_WRONG_VALUES {
+            return Err(Fault::schema(format_args!(
+                "more than {MAX_WRONG_VALUES} values are wrong, so the record was not read further"
+            )));
+        }
+        self.wrong_values.push(*fault);
+        Ok(())
+    }
+
+    /// Reads a value as a root, from which depth and paths count.
+    pub fn rooted<T>(&mut self, value: impl FnOnce(&mut Self) -> T) -> (T, Met<'j>) {
+        let mut root = Self {
+            at: self.at,
+            root_keys: Some(Vec::new()),
+            ..Self::new(self.json)
+        };
+        let read = value(&mut root);
+        self.at = root.at;
+        let met = Met {
+            keys: root.root_keys.unwrap_or_default(),
+            wrong_values: root.wrong_values,
+        };
+        (read, met)
+    }
+
+    /// Looks ahead in the next object, for the first key that `pick` makes something of.
+    pub fn find_key<T>(&self, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let mut ahead = Jiter::new(self.rest());
         let mut key = ahead.next_object().ok()??;
         loop {
-            if let Some(index) = position(keys, key) {
-                return Some(index);
+            if let Some(picked) = pick(key) {
+                return Some(picked);
             }
             ahead.next_skip().ok()?;
             key = ahead.next_key().ok()??;
@@ -286,7 +308,7 @@ impl<'j> Reader<'j> {
 
     /// Checks that only white space is left.
     pub fn finish(&mut self) -> Result<()> {
-        Ok(self.jiter.finish()?)
+        self.step(Jiter::finish)
     }
 
     /// The fault for a next value of the wrong type.
@@ -296,6 +318,40 @@ impl<'j> Reader<'j> {
             Ok(found) => Fault::schema(format_args!("expected {expected}, found {}", found.name())),
             Err(fault) => fault,
         }
+    }
+
+    /// Lets the parser take one step from here.
+    #[inline(always)]
+    fn step<T>(
+        &mut self,
+        take: impl FnOnce(&mut Jiter<'j>) -> std::result::Result<T, JiterError>,
+    ) -> Result<T> {
+        let mut jiter = Jiter::new(self.rest());
+        let taken = take(&mut jiter).map_err(|error| refused(error, self.json, self.at))?;
+        self.at += jiter.current_index();
+        Ok(taken)
+    }
+
+    /// Reads the item or member at `step`, and puts that before the paths of its faults.
+    #[inline(always)]
+    fn under(
+        &mut self,
+        step: impl Display,
+        value: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let noted = self.wrong_values.len();
+        match value(self) {
+            Ok(()) if self.wrong_values.len() == noted => Ok(()),
+            read => self.extend_paths(&step, noted, read),
+        }
+    }
+
+    #[cold]
+    fn extend_paths(&mut self, step: &dyn Display, noted: usize, read: Result<()>) -> Result<()> {
+        for fault in &mut self.wrong_values[noted..] {
+            fault.put_under(step);
+        }
+        read.map_err(|fault| fault.under(step))
     }
 
     #[inline(always)]
@@ -312,25 +368,10 @@ impl<'j> Reader<'j> {
         self.expect(kind)?;
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(at(too_deep(), self.offset()));
+            return Err(too_deep(Some(self.at)));
         }
         Ok(())
     }
-
-    #[cold]
-    fn no_value(&self) -> Box<Fault> {
-        let message = match self.rest().starts_with(b"NaN") || self.rest().starts_with(b"Infinity")
-        {
-            true => "NaN and Infinity are not JSON",
-            false => "expected a JSON value",
-        };
-        bad_json(message, self.offset())
-    }
-}
-
-#[inline]
-fn position(keys: &[&str], key: &str) -> Option<usize> {
-    keys.iter().position(|&known| known == key)
 }
 
 /// The text of the string in `json` that is spelled as `spelled`, a slice of it.
@@ -360,28 +401,5 @@ fn detach<'j>(json: &'j str, text: &str) -> Cow<'j, str> {
     match json.get(at..at.wrapping_add(text.len())) {
         Some(slice) => Cow::Borrowed(slice),
         None => Cow::Owned(text.to_owned()),
-    }
-}
-
-#[cold]
-pub(super) fn too_deep() -> Box<Fault> {
-    let message = format_args!("nested more than {MAX_DEPTH} levels deep");
-    Fault::new(Code::TOO_DEEP, "", message).into()
-}
-
-#[cold]
-fn bad_json(message: impl std::fmt::Display, offset: usize) -> Box<Fault> {
-    at(Fault::new(Code::JSON_SYNTAX, "", message).into(), offset)
-}
-
-fn at(mut fault: Box<Fault>, offset: usize) -> Box<Fault> {
-    fault.offset = Some(offset);
-    fault
-}
-
-impl From<JiterError> for Box<Fault> {
-    #[cold]
-    fn from(error: JiterError) -> Self {
-        bad_json(error.error_type, error.index)
     }
 }

@@ -38,6 +38,13 @@ impl<'j> Text<'j> {
         }
     }
 
+    /// Whether it has nothing but white space.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        let opens_with_word = |first: u8| first.is_ascii_graphic() && first != b'\\';
+        !self.spelling().bytes().next().is_some_and(opens_with_word) && self.get().trim().is_empty()
+    }
+
     /// The text with its escapes, if it still has them. It is never shorter than the text.
     #[inline]
     pub fn spelling(&self) -> &str {

@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 
 use jiter::{CustomFormat, JsonWriter};
 
-use super::reader::too_deep;
+use super::syntax::too_deep;
 use super::{Kind, MAX_DEPTH, Reader, Text};
 use crate::diagnostic::Result;
 
@@ -88,7 +88,7 @@ impl Writer<'_> {
     /// Refuses what has been written if a reader would refuse it for its depth.
     pub fn verify_depth(&self) -> Result<()> {
         match self.deepest > MAX_DEPTH {
-            true => Err(too_deep()),
+            true => Err(too_deep(None)),
             false => Ok(()),
         }
     }

@@ -15,7 +15,7 @@ use pyo3::{PyTypeInfo, ffi};
 use super::value::unexpected;
 use crate::diagnostic::{Fault, Result};
 
-/// A Python class and `N` of its own slots, looked up on first use.
+/// A Python class and all `N` of its own slots, looked up on first use.
 pub struct Class<const N: usize> {
     module: &'static str,
     name: &'static str,
@@ -114,14 +114,20 @@ impl<const N: usize> Class<N> {
                 .mro()
                 .iter()
                 .all(|base| base.cast::<PyType>().is_ok_and(is_made_as_object_is));
-            let mut offsets = [0; N];
-            for (offset, field) in offsets.iter_mut().zip(self.fields) {
-                *offset = slot_offset(&class, field)
-                    .filter(|_| is_plain)
-                    .ok_or_else(|| {
-                        PyTypeError::new_err(format!("{} has no plain slot {field}", self.name))
-                    })?;
-            }
+            let slots = own_slots(&class);
+            let offset_of = |field| Some(slots.iter().find(|(name, _)| name == field)?.1);
+            let offsets = self
+                .fields
+                .iter()
+                .map(offset_of)
+                .collect::<Option<Vec<_>>>();
+            let offsets = offsets.filter(|_| is_plain && slots.len() >= N);
+            let offsets = offsets
+                .and_then(|offsets| offsets.try_into().ok())
+                .ok_or_else(|| {
+                    let (name, fields) = (self.name, self.fields.join(", "));
+                    PyTypeError::new_err(format!("the slots of {name} must be just {fields}"))
+                })?;
             Ok((class.unbind(), offsets))
         })
     }
@@ -137,19 +143,20 @@ fn is_made_as_object_is(class: &Bound<PyType>) -> bool {
 }
 
 #[cold]
-fn slot_offset(class: &Bound<PyType>, field: &str) -> Option<isize> {
+fn own_slots(class: &Bound<PyType>) -> Vec<(String, isize)> {
+    let mut slots = Vec::new();
     // SAFETY: a type's members are null, or an array that ends with a nameless entry and lives
     // as long as the type.
     unsafe {
         let members = ffi::PyType_GetSlot(class.as_type_ptr(), ffi::Py_tp_members);
-        let mut member = members.cast::<ffi::PyMemberDef>().cast_const();
-        while !member.as_ref()?.name.is_null() {
-            let is_slot = (*member).type_code == ffi::Py_T_OBJECT_EX;
-            if is_slot && CStr::from_ptr((*member).name).to_bytes() == field.as_bytes() {
-                return Some((*member).offset);
+        let mut next = members.cast::<ffi::PyMemberDef>().cast_const();
+        while let Some(member) = next.as_ref().filter(|member| !member.name.is_null()) {
+            if member.type_code == ffi::Py_T_OBJECT_EX {
+                let name = CStr::from_ptr(member.name).to_string_lossy();
+                slots.push((name.into_owned(), member.offset));
             }
-            member = member.add(1);
+            next = next.add(1);
         }
     }
-    None
+    slots
 }

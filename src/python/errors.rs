@@ -48,10 +48,9 @@ impl From<batch::BatchError> for PyErr {
     }
 }
 
-impl From<Box<Fault>> for batch::BatchError {
-    /// A wrong value met on the way into a batch.
-    fn from(fault: Box<Fault>) -> Self {
-        let cause = fault.to_string();
-        Self { line: None, cause }
-    }
+/// The exception for a wrong value that was met on the way into a batch.
+#[cold]
+pub fn batch_error(fault: Box<Fault>) -> PyErr {
+    let (line, cause) = (None, fault.to_string());
+    interruption(&fault).unwrap_or_else(|| batch::BatchError { line, cause }.into())
 }

@@ -1,26 +1,21 @@
 //! Files, and the jobs that validate and extract their records.
 
-use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyList;
 
-use super::class::Class;
 use super::input::json_bytes;
-use super::scan::Scan;
-use crate::diagnostic::Position;
-use crate::diagnostic::{Code, Fault};
-use crate::input::MAX_RECORD_BYTES;
-use crate::input::files;
-use crate::input::stream;
-use crate::jobs::extract::Extract;
-use crate::jobs::validate::{Counts, Tally, Validate};
-use crate::json::{self, Layout};
-use crate::record::too_large;
-use crate::scan::Piece;
+use super::report::{self, finding};
+use super::scan::{Deliver, Listing, Scan, options};
+use crate::diagnostic::{Code, Position};
+use crate::input::{MAX_RECORD_BYTES, stream, too_large};
+use crate::jobs::Options;
+use crate::jobs::extract::{Extract, Queue};
+use crate::jobs::validate::Validate;
+use crate::json;
 
 pub fn register(core: &Bound<PyModule>) -> PyResult<()> {
     let rules = Code::GROUPS.iter().flat_map(|&(group, codes)| {
@@ -36,45 +31,19 @@ pub fn register(core: &Bound<PyModule>) -> PyResult<()> {
         codes.iter().map(rule)
     });
     core.add("RULES", Vec::from_iter(rules))?;
+    core.add_class::<Listing>()?;
     core.add_class::<Scan>()?;
     core.add_function(wrap_pyfunction!(check, core)?)?;
     core.add_function(wrap_pyfunction!(extract, core)?)?;
-    core.add_function(wrap_pyfunction!(list_files, core)?)?;
     core.add_function(wrap_pyfunction!(read_text, core)?)?;
-    core.add_function(wrap_pyfunction!(stored_bytes, core)?)?;
     core.add_function(wrap_pyfunction!(validate, core)?)
-}
-
-/// The files that `paths` stand for.
-#[pyfunction]
-fn list_files(py: Python, paths: Vec<PathBuf>) -> PyResult<Vec<OsString>> {
-    const BETWEEN_SIGNAL_CHECKS: usize = 4096;
-    let mut found = paths
-        .iter()
-        .flat_map(|path| files::list(path))
-        .map(PathBuf::into_os_string);
-    let mut listed = Vec::new();
-    loop {
-        let before = listed.len();
-        py.detach(|| listed.extend(found.by_ref().take(BETWEEN_SIGNAL_CHECKS)));
-        if listed.len() == before {
-            return Ok(listed);
-        }
-        py.check_signals()?;
-    }
-}
-
-/// The size of all `files`, unless one is a stream.
-#[pyfunction]
-fn stored_bytes(py: Python, files: Vec<PathBuf>) -> Option<u64> {
-    py.detach(|| files.iter().map(|file| files::size(file)).sum())
 }
 
 /// The text of one file, however it was saved.
 #[pyfunction]
 fn read_text(path: PathBuf) -> PyResult<String> {
     let mut bytes = Vec::new();
-    let read = stream::open(&path, stream::Meter::default()).and_then(|text| {
+    let read = stream::open(Path::new(""), &path, stream::Meter::default()).and_then(|text| {
         text.take(MAX_RECORD_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
     });
@@ -88,115 +57,71 @@ fn read_text(path: PathBuf) -> PyResult<String> {
     Ok(text.to_owned())
 }
 
-static FINDING: Class<7> = Class::new(
-    "onrecord._report",
-    "Finding",
-    [
-        "file", "line", "path", "code", "severity", "message", "column",
-    ],
-);
-
-pub fn finding<'py>(
-    py: Python<'py>,
-    file: Option<&Path>,
-    position: Position,
-    fault: &Fault,
-) -> PyResult<Bound<'py, PyAny>> {
-    let fields = [
-        file.map(Path::as_os_str).into_bound_py_any(py)?,
-        position.line.into_bound_py_any(py)?,
-        fault.path.as_str().into_bound_py_any(py)?,
-        fault.code.name().into_bound_py_any(py)?,
-        fault.code.severity().name().into_bound_py_any(py)?,
-        fault.message.as_str().into_bound_py_any(py)?,
-        position.telling_column().into_bound_py_any(py)?,
-    ];
-    FINDING.build(py, fields)
-}
-
-/// The findings on JSON in memory.
+/// The findings on JSON in memory, and those of `tools` that no call in it has.
 #[pyfunction]
 fn check<'py>(
     data: &Bound<'py, PyAny>,
     tools: Option<Vec<String>>,
-) -> PyResult<Vec<Bound<'py, PyAny>>> {
+) -> PyResult<(Vec<Bound<'py, PyAny>>, Vec<String>)> {
     let (py, bytes) = (data.py(), json_bytes(data)??);
-    let tally = py.detach(|| Validate { tools }.check(bytes));
-    tally
-        .findings
-        .iter()
-        .map(|found| finding(py, None, found.position, &found.fault))
-        .collect()
+    let validate = Validate(Options {
+        tools,
+        ..Options::default()
+    });
+    let tally = py.detach(|| validate.check(bytes));
+    let findings = tally.findings.iter().map(|found| finding(py, None, found));
+    let mut uncalled = validate.0.tools.unwrap_or_default();
+    uncalled.retain(|tool| !tally.called_tools.contains(tool));
+    Ok((findings.collect::<PyResult<_>>()?, uncalled))
 }
 
-/// Starts validating `files`. The first `keep` findings become objects; with `as_json`, all of
-/// them are given as JSON too, each after a comma and an LF.
+/// Starts validating the listed files.
 #[pyfunction]
-fn validate(
-    files: Vec<PathBuf>,
-    jobs: Option<i64>,
-    tools: Option<Vec<String>>,
-    mut keep: usize,
-    as_json: bool,
-) -> PyResult<Scan> {
+fn validate(listing: &Listing, chosen: &Bound<PyAny>, format: &str) -> PyResult<Scan> {
+    let options = options(chosen)?;
+    let (report, threads) = (
+        options.report(&listing.0, report::format(format)?),
+        options.threads,
+    );
+    Scan::start(Validate(options), report, listing, threads)
+}
+
+/// Starts picking out the records of the listed files: all, or those that stand on `line`.
+#[pyfunction]
+fn extract(listing: &Listing, chosen: &Bound<PyAny>, line: Option<u64>) -> PyResult<Scan> {
+    let validate = Validate(options(chosen)?);
+    let threads = validate.0.threads;
     Scan::start(
-        Validate { tools },
-        files,
-        jobs,
-        move |py, pieces: Vec<Piece<Tally>>| {
-            let (mut counts, mut by_code) = (Counts::default(), foldhash::HashMap::default());
-            let (kept, mut lines) = (PyList::empty(py), String::new());
-            for Piece { file, output, .. } in &pieces {
-                counts += output.counts;
-                for found in &output.findings {
-                    *by_code.entry(found.fault.code).or_insert(0_u64) += 1;
-                    if kept.len() < keep {
-                        kept.append(finding(py, Some(file), found.position, &found.fault)?)?;
-                    }
-                    if as_json {
-                        lines += ",\n";
-                        lines += &json::write(Layout::Ascii, |out| found.save(file, out)).0;
-                    }
-                }
-            }
-            keep -= kept.len();
-            let codes = PyDict::new(py);
-            for (code, count) in by_code {
-                codes.set_item(code.name(), count)?;
-            }
-            let Counts {
-                records,
-                invalid,
-                unchecked,
-                skipped,
-            } = counts;
-            (records, invalid, unchecked, skipped, codes, kept, lines).into_py_any(py)
-        },
+        Extract { validate, line },
+        Queue::default(),
+        listing,
+        threads,
     )
 }
 
-/// Starts picking out the records of `files`: all, or those that start on `line`.
-#[pyfunction]
-fn extract(files: Vec<PathBuf>, line: Option<u64>, tools: Option<Vec<String>>) -> PyResult<Scan> {
-    let validate = Validate { tools };
-    Scan::start(Extract { validate, line }, files, None, |py, pieces| {
+impl Deliver for Queue {
+    /// The fields of each `onrecord._transcript.build.Extracted`.
+    fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
         let records = PyList::empty(py);
-        for Piece { file, output, .. } in pieces {
-            for record in output {
-                let findings = record
-                    .faults
-                    .iter()
-                    .map(|fault| finding(py, Some(&file), record.position, fault));
-                let findings = findings.collect::<PyResult<Vec<_>>>()?;
-                records.append((
-                    file.as_os_str(),
-                    record.position.line,
-                    record.kind,
-                    record.json,
-                    findings,
-                ))?;
-            }
+        for (file, record) in self.records.drain(..) {
+            let findings = record
+                .findings
+                .iter()
+                .map(|found| finding(py, Some(&file), found));
+            records.append((
+                file.as_os_str(),
+                record.position.line,
+                record.kind,
+                record.json,
+                findings.collect::<PyResult<Vec<_>>>()?,
+                record.errors,
+                record.warnings,
+            ))?;
         }
         records.into_py_any(py)
-    })
+    }
+
+    fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
+        report::problems(py, &self.problems)?.into_py_any(py)
+    }
 }

@@ -6,6 +6,7 @@ mod input;
 mod jobs;
 mod kip;
 mod recall;
+mod report;
 mod scan;
 mod stored;
 mod value;

@@ -49,19 +49,39 @@ pub fn encode_json<'py>(value: &Bound<'py, PyAny>, pretty: bool) -> PyResult<Bou
     decoded(value.py(), &json)
 }
 
-/// Reads the next value as dicts, lists and scalars.
+/// Reads the next value as dicts, lists and scalars. Of a repeated key, the last value counts.
 pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, PyAny>> {
+    decode_as::<false>(py, reader)
+}
+
+/// Like [`decode`], for a value that must be saved again whole: a repeated key keeps every value.
+pub fn decode_whole<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, PyAny>> {
+    decode_as::<true>(py, reader)
+}
+
+fn decode_as<'py, const WHOLE: bool>(
+    py: Python<'py>,
+    reader: &mut Reader,
+) -> Result<Bound<'py, PyAny>> {
     Ok(match reader.peek()? {
         Kind::Object => {
-            let dict = PyDict::new(py);
+            let mut members = WholeDict::new(py);
             reader.object(|value, key| {
-                Ok(dict.set_item(jiter::cached_py_string(py, key), decode(py, value)?)?)
+                let (key, value) = (
+                    jiter::cached_py_string(py, key),
+                    decode_as::<WHOLE>(py, value)?,
+                );
+                let added = match WHOLE {
+                    true => members.add(key, value),
+                    false => members.first_values.set_item(key, value),
+                };
+                Ok(added?)
             })?;
-            dict.into_any()
+            members.finish()?.into_any()
         }
         Kind::Array => {
             let list = PyList::empty(py);
-            reader.array(|item| Ok(list.append(decode(py, item)?)?))?;
+            reader.array(|item| Ok(list.append(decode_as::<WHOLE>(py, item)?)?))?;
             list.into_any()
         }
         Kind::String => decoded(py, &reader.string()?)?.into_any(),
@@ -69,6 +89,45 @@ pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, Py
         Kind::Bool => PyBool::new(py, reader.boolean()?).to_owned().into_any(),
         Kind::Null => reader.skip().map(|()| py.None().into_bound(py))?,
     })
+}
+
+/// Builds a dict that loses no value of a repeated key.
+pub struct WholeDict<'py> {
+    first_values: Bound<'py, PyDict>,
+    /// Each later value, after the number of distinct keys before it and its own key.
+    repeats: Vec<(usize, Bound<'py, PyAny>, Bound<'py, PyAny>)>,
+}
+
+impl<'py> WholeDict<'py> {
+    pub fn new(py: Python<'py>) -> Self {
+        let (first_values, repeats) = (PyDict::new(py), Vec::new());
+        Self {
+            first_values,
+            repeats,
+        }
+    }
+
+    pub fn add(&mut self, key: Bound<'py, PyString>, value: Bound<'py, PyAny>) -> PyResult<()> {
+        if !self.first_values.set_default(&key, &value)? {
+            self.repeats
+                .push((self.first_values.len(), key.into_any(), value));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> PyResult<Bound<'py, PyDict>> {
+        if self.repeats.is_empty() {
+            return Ok(self.first_values);
+        }
+        let merge = self
+            .first_values
+            .py()
+            .import("onrecord._json")?
+            .getattr("with_repeats")?;
+        Ok(merge
+            .call1((self.first_values, self.repeats))?
+            .cast_into()?)
+    }
 }
 
 fn number<'py>(py: Python<'py>, spelling: &str) -> PyResult<Bound<'py, PyAny>> {

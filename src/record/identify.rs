@@ -1,48 +1,73 @@
-//! Telling what a JSON value is by its keys, and opening the wrappers around records.
+//! Telling what a JSON value is by its keys. Each family says which keys are its own.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
-use super::Record;
+use super::wrapper::{is_envelope, is_wrapper_key, open_wrapper};
+use super::{Entry, Record};
 use crate::diagnostic::{Code, Fault, Result};
-use crate::json::{Kind, Reader};
-use crate::recall::Conversation;
-use crate::schema::{Field, Load, is_marker};
-use crate::witness::check::HOW_TO_GET;
+use crate::json::{self, Kind, Reader};
+use crate::recall::{self, Conversation};
+use crate::schema::{Field, Load};
+use crate::witness::index::Attached;
+use crate::witness::model::{Decision, Omissions, Testimony};
 
 /// Wrappers and lists are opened this many levels deep.
 const MAX_NESTING: usize = 8;
 
 #[allow(clippy::large_enum_variant)] // A box would cost every record an allocation.
 pub(super) enum Opened<'j> {
-    One(&'j str, Result<Record<'j>>),
+    One(Entry<'j>),
     /// An array of records, not yet read.
     List(&'j str),
 }
 
-/// The keys that tell what an object is. The last three are those of wrappers.
-const TELLING: [&str; 7] = [
-    "witness", "record", "rounds", "messages", "data", "inner", "result",
-];
-const FIRST_WRAPPER: usize = 4;
+impl<'j> Opened<'j> {
+    pub fn one(json: &'j str, record: Record<'j>) -> Self {
+        Self::One(Entry::new(json, Ok(record)))
+    }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    Testimony,
+    /// What stands for `json`, which is no record but what `found` says.
+    pub fn unknown(json: &'j str, found: impl Display) -> Self {
+        let message =
+            format_args!("expected a testimony, a decision or a conversation, found {found}");
+        let fault = Fault::new(Code::UNKNOWN_RECORD, "", message);
+        Self::One(Entry::new(json, Err(fault.into())))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::One(Entry { record: Err(fault), .. }) if fault.code == Code::UNKNOWN_RECORD)
+    }
+}
+
+/// What an object is meant to be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Shape {
+    // In the order in which they win, when an object has the keys of several.
     Decision,
+    Testimony,
     Conversation,
-    Other,
+    Wrapper,
 }
 
 impl Shape {
-    /// `keys` has a bit for each of [`TELLING`].
-    fn of(keys: u32) -> Self {
-        match [0, 1, 2, 3].map(|bit| keys >> bit & 1 == 1) {
-            [true, true, ..] => Self::Testimony,
-            [_, _, true, _] => Self::Decision,
-            [true, ..] | [_, true, ..] => Self::Testimony,
-            [.., true] => Self::Conversation,
-            _ => Self::Other,
+    /// What an object that has `key` is likely to be.
+    pub fn suggested_by(key: &str) -> Option<Self> {
+        Some(match key {
+            _ if Testimony::is_telling_key(key) => Self::Testimony,
+            _ if Decision::is_telling_key(key) => Self::Decision,
+            _ if recall::is_conversation_key(key) => Self::Conversation,
+            _ if is_wrapper_key(key) => Self::Wrapper,
+            _ => return None,
+        })
+    }
+
+    fn of(keys: &[Cow<str>]) -> Self {
+        if Testimony::has_required_keys(keys) {
+            return Self::Testimony;
         }
+        let suggested = keys.iter().filter_map(|key| Self::suggested_by(key));
+        suggested.min().unwrap_or(Self::Wrapper)
     }
 }
 
@@ -54,19 +79,11 @@ pub(super) fn open<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened
         kind => {
             let (marker, json) = reader.spanned(|value| Field::read(value, Reader::skip))?;
             Ok(match marker {
-                Field::Redacted(_) => Opened::One(json, Ok(Record::Redacted)),
-                Field::Known(()) => unknown(json, kind.name()),
+                Field::Redacted(_) => Opened::one(json, Record::Redacted),
+                _ => Opened::unknown(json, kind.name()),
             })
         }
     }
-}
-
-fn unknown<'j>(json: &'j str, found: &str) -> Opened<'j> {
-    let message = format_args!("expected a testimony, a decision or a conversation, found {found}");
-    Opened::One(
-        json,
-        Err(Fault::new(Code::UNKNOWN_RECORD, "", message).into()),
-    )
 }
 
 fn open_array<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>> {
@@ -83,7 +100,7 @@ fn open_array<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>>
     })?;
     Ok(match may_hold_records || (items == 0 && nesting > 0) {
         true => Opened::List(json),
-        false => unknown(json, "an array without records"),
+        false => Opened::unknown(json, "an array without records"),
     })
 }
 
@@ -91,128 +108,98 @@ fn open_array<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>>
 /// always right, and again if its other keys say otherwise.
 fn open_object<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>> {
     let start = reader.clone();
-    let guess = Shape::of(reader.first_key(&TELLING).map_or(0, |index| 1 << index));
-    let (mut opened, mut keys) = read_as(guess, reader, nesting)?;
-    if matches!(opened, Opened::One(_, Err(_))) && guess != Shape::Other {
-        keys = start
-            .clone()
-            .rooted(&TELLING, |object| object.object(|value, _| value.skip()))
-            .1;
+    let guess = reader
+        .find_key(Shape::suggested_by)
+        .unwrap_or(Shape::Wrapper);
+    let (opened, mut keys) = read_as(guess, reader, nesting)?;
+    if matches!(&opened, Opened::One(entry) if entry.record.is_err()) && guess != Shape::Wrapper {
+        let skip_all = |object: &mut Reader| object.object(|value, _| value.skip());
+        keys = start.clone().rooted(skip_all).1.keys;
     }
-    let shape = match Shape::of(keys) {
-        Shape::Conversation if keys >> FIRST_WRAPPER != 0 && is_envelope(start.clone()) => {
-            Shape::Other
-        }
+    let may_wrap = || keys.iter().any(|key| is_wrapper_key(key));
+    let shape = match Shape::of(&keys) {
+        Shape::Conversation if may_wrap() && is_envelope(start.clone()) => Shape::Wrapper,
         shape => shape,
     };
-    if shape != guess {
-        *reader = start;
-        opened = read_as(shape, reader, nesting)?.0;
+    if shape == guess {
+        return Ok(opened);
     }
-    Ok(opened)
+    *reader = start;
+    Ok(read_as(shape, reader, nesting)?.0)
 }
 
-/// Whether an object with `messages` is an API's reply, which has none and wraps records.
-/// Read as an empty conversation, it would let them pass unchecked.
-#[cold]
-fn is_envelope(mut object: Reader) -> bool {
-    let (mut has_no_messages, mut wraps_records) = (false, false);
-    let _unreadable = object.object(|value, key| {
-        let json = value.raw()?;
-        let first_item = json.strip_prefix('[').unwrap_or(json).trim_ascii_start();
-        if key == "messages" {
-            has_no_messages = first_item == "]";
-        } else if TELLING[FIRST_WRAPPER..].contains(&&**key) {
-            wraps_records |= Reader::new(first_item).first_key(&TELLING).is_some();
-        }
-        Ok(())
-    });
-    has_no_messages && wraps_records
-}
-
-/// Also gives the telling keys that it met.
-fn read_as<'j>(shape: Shape, reader: &mut Reader<'j>, nesting: usize) -> Result<(Opened<'j>, u32)> {
+/// Also gives the keys that it met.
+fn read_as<'j>(
+    shape: Shape,
+    reader: &mut Reader<'j>,
+    nesting: usize,
+) -> Result<(Opened<'j>, Vec<Cow<'j, str>>)> {
+    if shape == Shape::Wrapper {
+        let (opened, met) = reader.rooted(|wrapper| open_wrapper(wrapper, nesting));
+        return Ok((opened?, met.keys));
+    }
     let load = |value: &mut Reader<'j>| match shape {
         Shape::Testimony => Load::load(value).map(Record::Testimony),
-        Shape::Decision => Load::load(value).map(|read| Record::Decision(read, Vec::new())),
+        Shape::Decision => Ok(Record::Decision(Load::load(value)?, Omissions::default())),
         _ => Conversation::read(value).map(Record::Conversation),
     };
-    let (opened, keys) = reader.rooted(&TELLING, |value| {
-        if shape == Shape::Other {
-            return open_wrapper(value, nesting);
-        }
-        let (record, json) = value.spanned(|value| value.attempt(load))?;
-        Ok(Opened::One(json, record))
-    });
-    Ok((opened?, keys))
-}
-
-fn open_wrapper<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>> {
-    let mut contents = Vec::new();
-    let mut listed = Vec::new();
-    let (mut is_entry, mut is_foreign) = (false, false);
-    let ((), json) = reader.spanned(|wrapper| {
-        wrapper.object(|value, key| match (&**key, value.peek()?) {
-            (_, Kind::Null) => value.skip(),
-            ("entry_type" | "inner_type", Kind::String) => {
-                is_entry = true;
-                let name = value.word()?;
-                is_foreign |= !matches!(&*name, "council_decision" | "decision" | "test")
-                    && !is_marker(&name);
-                Ok(())
-            }
-            ("attachments", Kind::Array) => value.array(|item| list_name(item, &mut listed)),
-            (key, _) => match TELLING[FIRST_WRAPPER..]
-                .iter()
-                .position(|&name| name == key)
-            {
-                Some(rank) => open(value, nesting + 1).map(|inner| contents.push((rank, inner))),
-                None => value.skip(),
-            },
-        })
-    })?;
-    contents.sort_by_key(|(rank, inner)| (is_unknown(inner), *rank));
-    let ambiguous = contents.get(1).is_some_and(|(_, inner)| !is_unknown(inner));
-    Ok(match contents.into_iter().next() {
-        Some((_, Opened::One(json, Ok(Record::Decision(decision, mut names))))) if !ambiguous => {
-            names.append(&mut listed);
-            Opened::One(json, Ok(Record::Decision(decision, names)))
-        }
-        // Whatever the entry's type says, breaking a decision must not get it skipped.
-        Some((_, broken @ Opened::One(json, Err(_))))
-            if Reader::new(json).first_key(&["rounds"]).is_some() =>
-        {
-            broken
-        }
-        _ if is_foreign => Opened::One(json, Ok(Record::Skipped)),
-        _ if ambiguous => unknown(json, "a wrapper with several contents"),
-        Some((_, inner)) => inner,
-        None if is_entry => unknown(json, &format!("a log entry's summary: {HOW_TO_GET}")),
-        None => unknown(json, "an object without the keys of any"),
-    })
-}
-
-fn is_unknown(opened: &Opened) -> bool {
-    matches!(opened, Opened::One(_, Err(fault)) if fault.code == Code::UNKNOWN_RECORD)
-}
-
-fn list_name<'j>(attachment: &mut Reader<'j>, names: &mut Vec<Cow<'j, str>>) -> Result<()> {
-    if attachment.peek()? != Kind::Object {
-        return attachment.skip();
-    }
-    attachment.object(|value, key| match (&**key, value.peek()?) {
-        ("name", Kind::String) => value.string().map(|name| names.push(name)),
-        _ => value.skip(),
-    })
+    let (read, met) = reader.rooted(|value| value.spanned(|value| value.attempt(load)));
+    let (record, json) = read?;
+    let entry = Entry {
+        wrong_values: met.wrong_values,
+        ..Entry::new(json, record)
+    };
+    Ok((Opened::One(entry), met.keys))
 }
 
 /// Whether `json` opens with a chat message, as far as it can be read.
-pub fn is_chat_message(json: &str) -> bool {
+pub(super) fn is_chat_message(json: &str) -> bool {
     let (mut is_message, mut is_record) = (false, false);
     let _unreadable = Reader::new(json).object(|value, key| {
-        is_record |= TELLING[..FIRST_WRAPPER].contains(&&**key);
-        is_message |= crate::recall::is_message_member(key, value);
+        is_record |= Shape::suggested_by(key).is_some_and(|shape| shape != Shape::Wrapper);
+        is_message |= recall::is_message_member(key, value);
         value.skip()
     });
     is_message && !is_record
+}
+
+/// Reads one record, bare or in its wrappers. None for any other JSON.
+fn read_entry(json: &str) -> Result<Option<Entry<'_>>> {
+    Ok(match json::read(json, |reader| open(reader, 0))? {
+        opened if opened.is_unknown() => None,
+        Opened::One(entry) => Some(entry),
+        Opened::List(_) => None,
+    })
+}
+
+/// Reads one record, bare or in its wrappers, with an invalid field for each wrong value.
+pub fn read_record_leniently(json: &str) -> Result<Option<Record<'_>>> {
+    read_entry(json)?.map(|entry| entry.record).transpose()
+}
+
+fn read_one(json: &str) -> Result<Option<Record<'_>>> {
+    let strictly = read_entry(json)?.map(|entry| match entry.wrong_values.into_iter().next() {
+        Some(first) => Err(first.into()),
+        None => entry.record,
+    });
+    strictly.transpose()
+}
+
+/// Reads one decision, bare or in its wrappers, whose testimonies all load.
+pub fn read_decision(json: &str) -> Result<(Decision<'_>, Omissions<'_>)> {
+    let Some(Record::Decision(decision, omissions)) = read_one(json)? else {
+        return Err(Fault::schema("expected one decision, which has `rounds`"));
+    };
+    Attached::verify_all(&Attached::read_all(&decision))?;
+    Ok((decision, omissions))
+}
+
+/// Reads one testimony, bare or in its wrappers.
+pub fn read_testimony(json: &str) -> Result<Testimony<'_>> {
+    match read_one(json)? {
+        Some(Record::Testimony(testimony)) => Ok(testimony),
+        _ => Err(Fault::schema(
+            "expected one testimony, which has `witness` and `record`",
+        )),
+    }
 }

@@ -2,6 +2,17 @@
 
 mod entry;
 mod identify;
+mod walk;
+mod wrapper;
 
-pub use entry::{Entry, Record, read_decision, read_entries, too_large};
-pub(crate) use identify::is_chat_message;
+pub use entry::{Entry, Record};
+pub use identify::{read_decision, read_record_leniently, read_testimony};
+pub use walk::read_entries;
+
+use crate::input::Shapes;
+
+/// What framing needs to know about records.
+pub const SHAPES: Shapes = Shapes {
+    is_part_of_record: identify::is_chat_message,
+    wraps_list: wrapper::wraps_list,
+};

@@ -4,7 +4,6 @@
 //! compressed and small files are read in parallel too.
 
 use std::collections::VecDeque;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,13 +15,13 @@ const MAX_HELD: usize = 4 << 20;
 const PIECE_OVERHEAD: usize = 512;
 
 /// A job's output for a stretch of a file.
-pub struct Piece<T> {
+pub(super) struct Piece<T> {
     /// The file.
     pub file: Arc<Path>,
     /// What the job made of it.
     pub output: T,
-    /// Why the file could not be read past it.
-    pub(super) failure: Option<io::Error>,
+    /// Why not all of the stretch, or nothing past it, could be read.
+    pub problems: Vec<String>,
 }
 
 /// One block to cut and work on.

@@ -4,43 +4,31 @@
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{io, mem, thread};
 
 use super::schedule::{Piece, Schedule, Task};
-use crate::input::files::is_stdin;
+use super::{Job, Outbox, Problem, Sink};
+use crate::input::files::Listing;
 use crate::input::frame::{BLOCK_BYTES, Block, Framer};
 use crate::input::stream;
-use crate::record::Entry;
+use crate::record::{SHAPES, read_entries};
 
 const MAX_THREADS: usize = 256;
 
 /// One value may be a list of millions of records, whose results must not pile up.
-const MAX_RECORDS_IN_PIECE: usize = 4096;
-
-/// Something to do with every record of an archive.
-pub trait Job: Send + Sync + 'static {
-    /// What it makes of some records that follow each other.
-    type Output: Default + Send + 'static;
-
-    /// Adds one record to the output.
-    fn visit(&self, entry: Entry, output: &mut Self::Output);
-
-    /// Roughly how many bytes an output holds.
-    fn weight(output: &Self::Output) -> usize;
-}
+const MAX_PIECE_WEIGHT: usize = 1 << 20;
 
 /// A job under way. Dropping it stops the threads.
 pub struct Scan<J: Job> {
     shared: Arc<Shared<J>>,
-    /// Why the files collected so far could not be read whole.
-    pub problems: Vec<String>,
 }
 
 struct Shared<J: Job> {
     job: J,
+    folder: PathBuf,
     state: Mutex<State<J::Output>>,
     /// Wakes the threads.
     work: Condvar,
@@ -60,33 +48,24 @@ struct State<T> {
 type Locked<'s, J> = MutexGuard<'s, State<<J as Job>::Output>>;
 
 impl<J: Job> Scan<J> {
-    /// Starts `job` on `files`, with `threads` threads or else one for each core.
-    pub fn start(
-        job: J,
-        mut files: Vec<PathBuf>,
-        threads: Option<NonZeroUsize>,
-    ) -> io::Result<Self> {
-        // Two readers of standard input would each get parts of it.
-        let mut has_stdin = false;
-        files.retain(|file| !(is_stdin(file) && mem::replace(&mut has_stdin, true)));
+    /// Starts `job` on the listed files, with `threads` threads or else one for each core.
+    pub fn start(job: J, listing: &Listing, threads: Option<NonZeroUsize>) -> io::Result<Self> {
         let threads = threads.or(thread::available_parallelism().ok());
         let threads = threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS);
         let state = State {
-            schedule: Schedule::new(files, threads),
+            schedule: Schedule::new(listing.files.clone(), threads),
             waiting: 0,
             running: threads,
             stopped: false,
         };
         let shared = Arc::new(Shared {
             job,
+            folder: listing.folder.clone(),
             state: Mutex::new(state),
             work: Condvar::new(),
             results: Condvar::new(),
         });
-        let scan = Self {
-            shared,
-            problems: Vec::new(),
-        };
+        let scan = Self { shared };
         for _ in 0..threads {
             let shared = Arc::clone(&scan.shared);
             // Never joined: a thread may be stuck on a pipe, and must not hold up Ctrl-C.
@@ -96,8 +75,8 @@ impl<J: Job> Scan<J> {
         Ok(scan)
     }
 
-    /// The next pieces in order, after a short wait at most. None when all have been given.
-    pub fn collect(&mut self) -> Option<Vec<Piece<J::Output>>> {
+    /// Gives `sink` the next outputs, after a short wait at most. Tells whether more will come.
+    pub fn advance(&mut self, sink: &mut impl Sink<J::Output>) -> bool {
         const PATIENCE: Duration = Duration::from_millis(50);
         let shared = &*self.shared;
         let keep_waiting =
@@ -110,12 +89,19 @@ impl<J: Job> Scan<J> {
         let ended = state.running == 0;
         drop(state);
         shared.work.notify_all();
-        for piece in &pieces {
-            let failure = piece.failure.iter();
-            self.problems
-                .extend(failure.map(|error| format!("{}: {error}", piece.file.display())));
+        for piece in pieces {
+            sink.take(&piece.file, piece.output);
+            for cause in piece.problems {
+                let file = Some(Arc::clone(&piece.file));
+                sink.fail(Problem { file, cause });
+            }
         }
-        (!ended || !pieces.is_empty()).then_some(pieces)
+        !ended
+    }
+
+    /// Gives `sink` all that is still to come.
+    pub fn finish(mut self, sink: &mut impl Sink<J::Output>) {
+        while self.advance(sink) {}
     }
 
     /// How many bytes of the files, as they are stored, have been read.
@@ -135,15 +121,18 @@ impl<J: Job> Shared<J> {
     fn work(&self) {
         let mut block = Block::default();
         while let Some(mut task) = self.next_task() {
-            let cut = guarded(|| cut_block(&mut task, &mut block));
+            let cut = guarded(|| cut_block(&self.folder, &mut task, &mut block));
             let more = task.framer.take().filter(|_| matches!(cut, Ok(true)));
             self.hand_back(&task, more);
-            let mut output = J::Output::default();
+            let send_if_full = |output: &mut _| self.send_if_full(&task, output);
+            let mut output = Outbox::new(&send_if_full);
             let visited = guarded(|| {
-                self.visit(&task, &mut block, &mut output);
+                self.visit(&mut block, &mut output);
                 Ok(())
             });
-            let mut state = self.deliver(&task, output, visited.and(cut).err());
+            let mut problems = mem::take(&mut block.problems);
+            problems.extend(visited.and(cut).err().map(|error| error.to_string()));
+            let mut state = self.deliver(&task, output.into_inner(), problems);
             state.schedule.finish(&task);
         }
         self.lock().running -= 1;
@@ -169,28 +158,30 @@ impl<J: Job> Shared<J> {
         }
     }
 
-    /// Runs the job on a block. What it has not delivered on the way is left in `output`.
-    fn visit(&self, task: &Task, block: &mut Block, output: &mut J::Output) {
-        let mut records = 0;
-        block.visit(&mut |entry| {
-            if records == MAX_RECORDS_IN_PIECE {
-                let mut state = self.deliver(task, mem::take(output), None);
-                while !state.stopped && state.schedule.is_backed_up(task) {
-                    state = self.wait(state);
-                }
-                records = 0;
-            }
-            self.job.visit(entry, output);
-            records += 1;
+    fn visit(&self, block: &mut Block, output: &mut Outbox<J::Output>) {
+        block.visit(|position, stretch| {
+            read_entries(position, stretch, &mut |entry| {
+                self.job.visit(entry, output);
+                output.send_if_full();
+            });
         });
     }
 
-    fn deliver(&self, task: &Task, output: J::Output, failure: Option<io::Error>) -> Locked<'_, J> {
+    fn send_if_full(&self, task: &Task, output: &mut J::Output) {
+        if J::weight(output) > MAX_PIECE_WEIGHT {
+            let mut state = self.deliver(task, mem::take(output), Vec::new());
+            while !state.stopped && state.schedule.is_backed_up(task) {
+                state = self.wait(state);
+            }
+        }
+    }
+
+    fn deliver(&self, task: &Task, output: J::Output, problems: Vec<String>) -> Locked<'_, J> {
         let (file, weight) = (Arc::clone(&task.path), J::weight(&output));
         let piece = Piece {
             file,
             output,
-            failure,
+            problems,
         };
         let mut state = self.lock();
         if !state.stopped {
@@ -217,12 +208,12 @@ impl<J: Job> Shared<J> {
     }
 }
 
-fn cut_block(task: &mut Task, block: &mut Block) -> io::Result<bool> {
+fn cut_block(folder: &Path, task: &mut Task, block: &mut Block) -> io::Result<bool> {
     let framer = match &mut task.framer {
         Some(framer) => framer,
         unopened => {
-            let stream = stream::open(&task.path, task.meter.clone())?;
-            unopened.insert(Framer::new(stream, task.meter.clone(), BLOCK_BYTES))
+            let stream = stream::open(folder, &task.path, task.meter.clone())?;
+            unopened.insert(Framer::new(stream, task.meter.clone(), SHAPES, BLOCK_BYTES))
         }
     };
     framer.next(block)

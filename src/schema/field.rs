@@ -1,5 +1,6 @@
-//! How a value is loaded and saved, and how it may be redacted or absent.
+//! How a value is loaded and saved, and how it may be redacted, wrong or absent.
 
+use super::Marker;
 use crate::diagnostic::Result;
 use crate::json::{Kind, Reader, Writer};
 
@@ -10,6 +11,11 @@ pub trait Load<'j>: Sized {
 
     /// What a missing key means. None makes the key required.
     fn absent() -> Option<Self> {
+        None
+    }
+
+    /// What stands in for a required key that is missing. None makes its whole object wrong.
+    fn invalid() -> Option<Self> {
         None
     }
 }
@@ -25,35 +31,64 @@ pub trait Save {
     }
 }
 
-/// Whether `text` is `[redacted by AMD-YYYY-NNNN]`, which may stand for any value.
-pub fn is_marker(text: &str) -> bool {
-    let digits = |text: &str| text.len() >= 4 && text.bytes().all(|byte| byte.is_ascii_digit());
-    let amendment = text.strip_prefix("[redacted by AMD-");
-    amendment
-        .and_then(|rest| rest.strip_suffix(']')?.split_once('-'))
-        .is_some_and(|(year, number)| year.len() == 4 && digits(year) && digits(number))
-}
-
-/// A value, or the marker that an amendment left in its place.
-#[derive(Clone, Debug)]
+/// A value, or why it is not known.
+#[derive(Clone, Copy, Debug)]
 pub enum Field<T> {
     /// The value.
     Known(T),
-    /// The marker.
-    Redacted(Box<str>),
+    /// An amendment left this in its place.
+    Redacted(Marker),
+    /// It is wrong or missing. The reader has noted the fault.
+    Invalid,
+}
+
+/// Why a [`Field`] is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// An amendment redacted it.
+    Redacted,
+    /// It is wrong or missing, and that has been reported.
+    Invalid,
 }
 
 impl<T> Field<T> {
-    /// The value, unless it is redacted.
+    /// The value, if it is known.
     #[inline]
     pub fn known(&self) -> Option<&T> {
+        self.get().ok()
+    }
+
+    /// The value, or why it is not known.
+    #[inline]
+    pub fn get(&self) -> std::result::Result<&T, Gap> {
         match self {
-            Self::Known(value) => Some(value),
-            Self::Redacted(_) => None,
+            Self::Known(value) => Ok(value),
+            Self::Redacted(_) => Err(Gap::Redacted),
+            Self::Invalid => Err(Gap::Invalid),
         }
     }
 
-    /// Reads a marker, or else the value that `known` reads.
+    /// What `make` makes of the value, or the same gap.
+    #[inline]
+    pub fn and_then<U>(self, make: impl FnOnce(T) -> Field<U>) -> Field<U> {
+        match self {
+            Self::Known(value) => make(value),
+            Self::Redacted(marker) => Field::Redacted(marker),
+            Self::Invalid => Field::Invalid,
+        }
+    }
+
+    /// The same field, with its value borrowed.
+    #[inline]
+    pub fn as_ref(&self) -> Field<&T> {
+        match self {
+            Self::Known(value) => Field::Known(value),
+            Self::Redacted(marker) => Field::Redacted(*marker),
+            Self::Invalid => Field::Invalid,
+        }
+    }
+
+    /// Reads a marker, or else the value that `known` reads. A wrong one is noted in the reader.
     #[inline(always)]
     pub fn read<'j>(
         reader: &mut Reader<'j>,
@@ -68,18 +103,41 @@ impl<T> Field<T> {
         {
             return Ok(Self::Redacted(marker));
         }
-        known(reader).map(Self::Known)
+        match reader.attempt(known)? {
+            Ok(value) => Ok(Self::Known(value)),
+            Err(fault) => reader.note(fault).map(|()| Self::Invalid),
+        }
     }
 }
 
 #[cold]
-fn take_marker(reader: &mut Reader) -> Result<Option<Box<str>>> {
-    let mut ahead = reader.clone();
-    let text = ahead.string()?;
-    Ok(is_marker(&text).then(|| {
-        *reader = ahead;
-        text.into()
-    }))
+fn take_marker(reader: &mut Reader) -> Result<Option<Marker>> {
+    let text = Reader::new(reader.rest_text()).string();
+    let marker = text.ok().and_then(|text| Marker::parse(&text));
+    marker.map_or(Ok(None), |marker| reader.skip().map(|()| Some(marker)))
+}
+
+/// Remembers whether a redaction hid anything that a check needed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Redactions(bool);
+
+impl Redactions {
+    /// The value of `field`, if it is known.
+    #[inline]
+    pub fn need<'f, T>(&mut self, field: &'f Field<T>) -> Option<&'f T> {
+        field.get().map_err(|gap| self.note(gap)).ok()
+    }
+
+    /// Notes that something needed was not known.
+    #[inline]
+    pub fn note(&mut self, gap: Gap) {
+        self.0 |= gap == Gap::Redacted;
+    }
+
+    /// Whether any redaction was in the way.
+    pub fn any(self) -> bool {
+        self.0
+    }
 }
 
 impl<'j, T: Load<'j>> Load<'j> for Field<T> {
@@ -91,13 +149,18 @@ impl<'j, T: Load<'j>> Load<'j> for Field<T> {
     fn absent() -> Option<Self> {
         T::absent().map(Self::Known)
     }
+
+    fn invalid() -> Option<Self> {
+        Some(Self::Invalid)
+    }
 }
 
 impl<T: Save> Save for Field<T> {
     fn save(&self, out: &mut Writer) {
         match self {
             Self::Known(value) => value.save(out),
-            Self::Redacted(marker) => out.string(marker),
+            Self::Redacted(marker) => out.string(&marker.to_string()),
+            Self::Invalid => unreachable!("a record with a wrong value is never saved"),
         }
     }
 }
@@ -147,12 +210,12 @@ impl<T: Save> Save for Vec<T> {
 pub type List<T> = Field<Vec<Field<T>>>;
 
 impl<T> List<T> {
-    /// Its items. A redacted list has none.
+    /// Its items. A redacted or wrong list has none.
     pub fn items(&self) -> &[Field<T>] {
         self.known().map_or(&[], Vec::as_slice)
     }
 
-    /// The items that are not redacted, each with its index.
+    /// The items that are known, each with its index.
     pub fn known_items(&self) -> impl Iterator<Item = (usize, &T)> {
         let items = self.items().iter().enumerate();
         items.filter_map(|(index, item)| Some((index, item.known()?)))

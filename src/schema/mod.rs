@@ -1,9 +1,11 @@
 //! How a typed value is loaded from JSON and saved again.
 
 mod field;
+mod marker;
 pub(crate) mod object;
 mod scalar;
 
-pub use field::{Field, List, Load, OptionalList, Save, is_marker};
-pub use object::{Extra, Object};
+pub use field::{Field, Gap, List, Load, OptionalList, Redactions, Save};
+pub use marker::{Marker, is_marker};
+pub use object::{Declared, Extra, ExtraParts, Object};
 pub use scalar::{Defaulted, Raw, Timestamp, Unescaped, not_in_range, parse_uuid};

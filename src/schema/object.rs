@@ -1,20 +1,42 @@
 //! JSON objects with known keys, which keep the keys they do not know.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
 use super::{Load, Raw, Save};
 use crate::diagnostic::{Fault, Result};
-use crate::json::Writer;
+use crate::json::{Reader, Writer};
 
-/// What an object holds beyond its known keys.
+/// What an object holds beyond its known keys. That is mostly nothing, so it is boxed.
 #[derive(Clone, Debug, Default)]
-pub struct Extra<'j> {
+pub struct Extra<'j>(Option<Box<ExtraParts<'j>>>);
+
+/// The contents of an [`Extra`].
+#[derive(Clone, Debug, Default)]
+pub struct ExtraParts<'j> {
     /// The unknown keys and their values.
     pub members: Vec<(Cow<'j, str>, Raw<'j>)>,
     /// Every key in the order read, for the objects that keep it.
     pub order: Vec<Cow<'j, str>>,
+}
+
+impl<'j> Extra<'j> {
+    /// The unknown keys and their values.
+    pub fn members(&self) -> &[(Cow<'j, str>, Raw<'j>)] {
+        self.0.as_ref().map_or(&[], |parts| &parts.members)
+    }
+
+    /// Every key in the order read, for the objects that keep it.
+    pub fn order(&self) -> &[Cow<'j, str>] {
+        self.0.as_ref().map_or(&[], |parts| &parts.order)
+    }
+
+    /// Both of those, to change.
+    pub fn edit(&mut self) -> &mut ExtraParts<'j> {
+        self.0.get_or_insert_default()
+    }
 }
 
 /// The rules of an object that go beyond the types of its values.
@@ -29,6 +51,35 @@ pub trait Object {
     }
 }
 
+/// An object as [`define`] declared it, so that other code can go through its fields.
+///
+/// The values come in the order of the keys, as nested pairs: `(first, (second, ()))`.
+pub trait Declared<'j>: Object {
+    /// The name of its type.
+    const NAME: &'static str;
+    /// The known keys.
+    const KEYS: &'static [&'static str];
+    /// The values of the known keys.
+    type Values;
+    /// The same, borrowed.
+    type Borrowed<'a>
+    where
+        Self: 'a;
+
+    /// What it holds.
+    fn parts(&self) -> (Self::Borrowed<'_>, &Extra<'j>);
+
+    /// Undoes [`Declared::parts`].
+    fn from_parts(values: Self::Values, extra: Extra<'j>) -> Self;
+}
+
+/// `a, b` as `(a, (b, ()))`, be they types, values or patterns.
+macro_rules! pairs {
+    () => { () };
+    ([$($first:tt)*] $($rest:tt)*) => { ($($first)*, $crate::schema::object::pairs!($($rest)*)) };
+}
+pub(crate) use pairs;
+
 /// Defines a struct whose fields are an object's keys, in the order they are written.
 macro_rules! object {
     ($(#[$doc:meta])* $name:ident<$j:lifetime> { $($key:ident: $type:ty,)* }) => {
@@ -40,56 +91,86 @@ macro_rules! object {
             pub extra: $crate::schema::Extra<$j>,
         }
 
-        impl $name<'_> {
-            /// The known keys.
-            #[allow(dead_code)]
-            pub const KEYS: &'static [&'static str] = &[$(stringify!($key)),*];
-        }
+        const _: () = {
+            use $crate::diagnostic::Result;
+            use $crate::json::{Reader, Writer};
+            use $crate::schema::object::{self, pairs};
+            use $crate::schema::{Declared, Extra, Load, Object, Save};
 
-        impl<$j> $crate::schema::Load<$j> for $name<$j> {
-            fn load(reader: &mut $crate::json::Reader<$j>) -> $crate::diagnostic::Result<Self> {
-                use $crate::schema::{Extra, Load, Object, object};
-                $(let mut $key = None;)*
-                let mut extra = Extra::default();
-                reader.object(|value, key| {
-                    if Self::KEEPS_ORDER {
-                        extra.order.push(key.clone());
-                    }
-                    match &**key {
-                        $(stringify!($key) => object::once(&mut $key, Load::load(value)?),)*
-                        _ => Load::load(value).map(|raw| extra.members.push((key.clone(), raw))),
-                    }
-                })?;
-                let loaded = Self { $($key: object::require($key, stringify!($key))?,)* extra };
-                loaded.verify().map(|()| loaded)
-            }
-        }
+            impl<$j> Declared<$j> for $name<$j> {
+                const NAME: &'static str = stringify!($name);
+                const KEYS: &'static [&'static str] = &[$(stringify!($key)),*];
+                type Values = pairs!($([$type])*);
+                type Borrowed<'a> = pairs!($([&'a $type])*) where Self: 'a;
 
-        impl $crate::schema::Save for $name<'_> {
-            fn save(&self, out: &mut $crate::json::Writer) {
-                use $crate::schema::{Object, object};
-                let known: &[object::Member] = &[$((stringify!($key), &self.$key)),*];
-                object::save(known, &self.extra, Self::KEEPS_ORDER, out);
+                fn parts(&self) -> (Self::Borrowed<'_>, &Extra<$j>) {
+                    (pairs!($([&self.$key])*), &self.extra)
+                }
+
+                fn from_parts(pairs!($([$key])*): Self::Values, extra: Extra<$j>) -> Self {
+                    Self { $($key,)* extra }
+                }
             }
-        }
+
+            impl<$j> Load<$j> for $name<$j> {
+                fn load(reader: &mut Reader<$j>) -> Result<Self> {
+                    $(let mut $key = None;)*
+                    let mut extra = Extra::default();
+                    reader.object(|value, key| {
+                        if Self::KEEPS_ORDER {
+                            extra.edit().order.push(key.clone());
+                        }
+                        match &**key {
+                            $(stringify!($key) => object::once(&mut $key, value, Load::load),)*
+                            _ => Load::load(value).map(|raw| extra.edit().members.push((key.clone(), raw))),
+                        }
+                    })?;
+                    let loaded = Self { $($key: object::require($key, stringify!($key), reader)?,)* extra };
+                    loaded.verify().or_else(|fault| reader.note(fault))?;
+                    Ok(loaded)
+                }
+            }
+
+            impl Save for $name<'_> {
+                fn save(&self, out: &mut Writer) {
+                    let known: &[object::Member] = &[$((stringify!($key), &self.$key)),*];
+                    object::save(known, &self.extra, Self::KEEPS_ORDER, out);
+                }
+            }
+        };
     };
 }
 pub(crate) use object as define;
 
-/// Stores the value of a known key, which may stand only once.
-#[inline]
-pub(crate) fn once<T>(slot: &mut Option<T>, value: T) -> Result<()> {
+/// Reads the value of a known key into `slot`. The key may stand only once.
+#[inline(always)]
+pub(crate) fn once<'j, T>(
+    slot: &mut Option<T>,
+    reader: &mut Reader<'j>,
+    read: impl FnOnce(&mut Reader<'j>) -> Result<T>,
+) -> Result<()> {
     if slot.is_some() {
-        return Err(Fault::schema("the key is repeated"));
+        reader.skip()?;
+        return reader.note(Fault::schema("the key is repeated"));
     }
-    *slot = Some(value);
+    *slot = Some(read(reader)?);
     Ok(())
 }
 
 /// The value of `key`, or what its absence means.
-#[inline]
-pub(crate) fn require<'j, T: Load<'j>>(value: Option<T>, key: &str) -> Result<T> {
-    value.or_else(T::absent).ok_or_else(|| missing(key))
+#[inline(always)]
+pub(crate) fn require<'j, T: Load<'j>>(
+    value: Option<T>,
+    key: &str,
+    reader: &mut Reader,
+) -> Result<T> {
+    match value.or_else(T::absent) {
+        Some(value) => Ok(value),
+        None => {
+            let invalid = T::invalid().ok_or_else(|| missing(key))?;
+            reader.note(missing(key)).map(|()| invalid)
+        }
+    }
 }
 
 #[cold]
@@ -100,25 +181,29 @@ pub(crate) fn missing(key: &str) -> Box<Fault> {
 pub(crate) type Member<'a> = (&'a str, &'a dyn Save);
 
 pub(crate) fn save(known: &[Member], extra: &Extra, keeps_order: bool, out: &mut Writer) {
-    let unknown = extra
-        .members
-        .iter()
-        .map(|(key, raw)| -> Member { (key, raw) });
+    let unknown = extra.members().iter();
+    let unknown = unknown.map(|(key, raw)| -> Member { (key, raw) });
     let members = known.iter().copied().chain(unknown);
     let members = members.filter(|(_, value)| !value.is_absent());
+    let write = |out: &mut Writer, (key, value): Member| value.save(out.key(key));
     if !keeps_order {
-        return out.object(|out| members.for_each(|(key, value)| value.save(out.key(key))));
+        return out.object(|out| members.for_each(|member| write(out, member)));
     }
-    let ranks: HashMap<&str, usize> = extra.order.iter().map(AsRef::as_ref).zip(0..).collect();
+    // A repeated unknown key has a rank for each of its values.
+    let mut ranks: HashMap<&str, VecDeque<usize>> = HashMap::default();
+    for (rank, key) in extra.order().iter().enumerate() {
+        ranks.entry(key).or_default().push_back(rank);
+    }
     let last = known.last().map(|&(key, _)| key);
-    let mut members: Vec<Member> = members.collect();
-    members.sort_by_cached_key(|&(key, _)| match ranks.get(key) {
-        Some(&rank) => rank,
-        None => extra.order.len() + usize::from(Some(key) == last),
-    });
+    let mut rank = |key| {
+        let read = ranks.get_mut(key).and_then(VecDeque::pop_front);
+        read.unwrap_or(extra.order().len() + usize::from(Some(key) == last))
+    };
+    let mut ranked: Vec<_> = members.map(|member| (rank(member.0), member)).collect();
+    ranked.sort_by_key(|&(rank, _)| rank);
     out.object(|out| {
-        members
-            .iter()
-            .for_each(|(key, value)| value.save(out.key(key)))
+        ranked
+            .into_iter()
+            .for_each(|(_, member)| write(out, member))
     });
 }

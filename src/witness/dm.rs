@@ -81,6 +81,11 @@ fn read_label<C: Chars + ?Sized>(part: &C) -> Option<(usize, usize, &C)> {
     Some((nth, total, rest.after("]\n\n")?))
 }
 
+/// How many parts the label of `part` says there are, if it has a label.
+pub fn labelled_total(part: &str) -> Option<usize> {
+    read_label(part).map(|(_, total, _)| total)
+}
+
 /// Undoes [`split`], for parts in any order.
 pub fn join<'a, C: Chars + ?Sized>(parts: &[&'a C]) -> Result<Cow<'a, C>, BatchError> {
     let refuse = |cause: String| Err(BatchError::new(None, cause));

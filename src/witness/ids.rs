@@ -77,9 +77,12 @@ impl<'a> WitnessId<'a> {
         )))
     }
 
-    /// The witness whose testimony an attachment called `name` holds, however it is spelled.
+    /// The witness whose testimony an attachment called `name` holds, however that is spelled,
+    /// and also if it was renamed as a copy: `Witness-Night_Owl (1).json`.
     pub fn of_attachment(name: &str) -> Option<WitnessId<'static>> {
-        let id = name.strip_prefix("witness-")?.strip_suffix(".json")?;
+        let name = name.to_ascii_lowercase();
+        let stem = name.strip_prefix("witness-")?.strip_suffix(".json")?;
+        let id = stem.trim().split([' ', '(', '.']).next()?;
         WitnessId::parse(id.to_owned().into()).ok()
     }
 

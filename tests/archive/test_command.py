@@ -61,20 +61,22 @@ def test_help_and_version():
     assert run("--version") == (0, f"onrecord {onrecord.__version__}\n", "")
     status, output, _ = run("--help")
     commands = [line.split()[0] for line in output.split("Commands:\n")[1].splitlines()]
-    assert (status, commands) == (0, ["validate", "show", "usage", "examine", "census", "probe"])
+    assert (status, commands[0]) == (0, "validate")
+    assert {"show", "usage", "examine", "census", "probe"} <= set(commands)
+    assert all(run(command, "--help")[0] == 0 for command in commands)
     status, output, _ = run("validate", "-h")
     assert status == 0
     assert all(option in output for option in ["PATH...", "--format", "--strict", "--jobs"])
 
 
 def test_text_has_the_first_findings_and_counts_by_code():
-    _, output, _ = run("validate", "-", stdin=lines(GOOD, BAD, WARNED) + b"{}\n" * 1200)
+    _, output, _ = run("validate", "-", stdin=lines(GOOD, BAD, WARNED) + b"{]}\n" * 1200)
     shown = output.splitlines()
     assert shown[0] == "-:2: error schema: expected a string, found a number (/witness/name)"
     assert shown[100:] == [
         "... and 1,102 more; --format json lists them all",
         "",
-        "  1,200  error    unknown-record",
+        "  1,200  error    json-syntax",
         "      1  error    schema",
         "      1  warning  time-order",
         "",

@@ -116,8 +116,9 @@ def test_a_finding_names_where_its_record_starts(tmp_path):
 
 
 def test_log_entries_of_other_types_are_skipped(tmp_path):
-    report = onrecord.validate(write(tmp_path / "a", lines({"entry_type": "vote", "data": {}})))
-    assert (report.records, report.skipped, report.ok) == (0, 1, True)
+    entry = {"entry_type": "vote", "data": {}}
+    report = onrecord.validate(write(tmp_path / "a", lines(entry, GOOD)))
+    assert (report.records, report.skipped, report.ok) == (1, 1, True)
 
 
 @pytest.mark.parametrize("compress", COMPRESSORS.values(), ids=COMPRESSORS)
@@ -155,8 +156,9 @@ def test_a_folder_is_searched_in_depth_and_in_order(tmp_path):
         "a b [1]/deep/é.NdJson",
         "c.json/d.jsonl.GZ",
         "e.json.zst",
+        "f.jsonl.bak",
     ]
-    for name in [*wanted, "notes.txt", "json", "._e.json", "f.jsonl.bak", "g.tar.gz"]:
+    for name in [*wanted, "notes.txt", "json", "._e.json"]:
         write(tmp_path / name, lines(BAD))
     report = onrecord.validate(tmp_path, tmp_path / "notes.txt")
     expected = [str(tmp_path / name) for name in [*wanted, "notes.txt"]]
@@ -173,7 +175,9 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
     os.mkfifo(folder / "never-written.json")
     report = report_of(folder)
     assert report.records == 1
-    assert [problem.split(": ")[0] for problem in report.problems] == [str(folder / "lost.json")]
+    assert [(finding.file, finding.code) for finding in report.findings] == [
+        (str(folder / name), "file-unread") for name in ("lost.json", "never-written.json")
+    ]
 
 
 @linux

@@ -50,7 +50,7 @@ def test_a_line_without_a_record_names_the_nearest(tmp_path, output, line, neare
     path.write_bytes(b"\n" + LINE * 2 + b"\n\n" + LINE * 2)
     result = run(path, "--line", line, "--format", output)
     assert (result.exit_code, result.stdout) == (2, "")
-    assert result.stderr.endswith(f": no record starts on line {line}; there is {nearest}\n")
+    assert result.stderr.endswith(f": no record stands on line {line}; there is {nearest}\n")
 
 
 def test_line_stops_reading_once_it_is_past():

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from onrecord import _core
-from onrecord._archive import follow
-from onrecord._transcript.build import transcribe
-from onrecord._transcript.gaps import UNREADABLE
+from onrecord._archive import Options, follow
+from onrecord._transcript.build import Extracted, transcribe
 from onrecord.witness import Decision
+from onrecord.witness._model import UNREADABLE
 from tests.cases import (
     MARKER,
     RECORDS,
@@ -63,7 +63,7 @@ def test_every_finding_is_shown_once(tmp_path, case):
 @pytest.mark.parametrize(
     ("why", "words"),
     [
-        ("refusal", "The witness declined to answer"),
+        ("refusal", "The API's classifier blocked the request"),
         ({"other": "reset"}, "Another reason: reset"),
         (
             {"api_refusal": {"category": "c", "explanation": "e"}},
@@ -168,17 +168,19 @@ def check_findings_survive(tmp_path, values):
     archive = tmp_path / "changed.jsonl"
     archive.write_text("\n".join(map(compact, values)), encoding="utf-8")
     extracted = []
-    assert not follow(_core.extract([str(archive)], None, None), [], extracted.extend)
+    listing = _core.Listing([archive])
+    assert not follow(_core.extract(listing, Options(), None), listing, take=extracted.extend)
     assert extracted
-    for _, _, kind, text, findings in extracted:
-        transcript = transcribe("here", kind, text, findings)
+    for shown_record in map(Extracted._make, extracted):
+        findings = shown_record.findings
+        transcript = transcribe(shown_record)
         groups = [group for section in transcript.sections for group in section.groups]
         entries = [entry for group in [transcript.summary, *groups] for entry in group]
         assert all(isinstance(entry.text, str) for entry in entries)
         shown = [e.text.partition(":")[0] for e in entries if e.tone in ("error", "warning")]
         assert sorted(shown) == sorted(finding.code for finding in findings)
         assert not any("AMD-" in entry.label + entry.time for entry in entries)
-        assert not any(UNREADABLE in entry.text for entry in entries)
+        assert all(entry.remark for entry in entries if entry.text == UNREADABLE)
 
 
 @pytest.mark.parametrize("case", RECORDS, ids=lambda case: case["what"])
@@ -200,7 +202,7 @@ def test_a_long_batch_has_its_answer_once(tmp_path):
     assert (shown.count("│ Why?"), shown.count("No results.")) == (2000, 1)
 
 
-@pytest.mark.parametrize(("faults", "shown"), [(50, 50), (500, 0)])
+@pytest.mark.parametrize(("faults", "shown"), [(1000, 1000), (1001, 0)])
 def test_only_a_great_many_wrong_fields_leave_the_finding_alone(tmp_path, faults, shown):
     testimony = example("exchanges")
     testimony["record"][0]["questions"] = [
@@ -208,12 +210,12 @@ def test_only_a_great_many_wrong_fields_leave_the_finding_alone(tmp_path, faults
     ] * faults
     lines = script(show(tmp_path, testimony))
     assert lines.count("Artist: Why?") == shown
-    assert "Findings: 1 error" in lines
+    assert any(line.startswith(f"Findings: {faults:,} errors") for line in lines)
 
 
 def test_a_wrong_reason_does_not_pass_for_a_redaction(tmp_path):
     testimony = replaced(example("testimony"), ("unanswered", 0, "why"), {"other": 7})
-    assert "No answer: Another reason: [unreadable]" in script(show(tmp_path, testimony))
+    assert "No answer: [unreadable]" in script(show(tmp_path, testimony))
 
 
 @pytest.mark.parametrize("key", ["witness", "record"])

@@ -190,7 +190,7 @@ def test_a_wrong_value_never_becomes_a_record(build):
         ('{"round":1.0}', "schema", "/round"),
         ('{"round":"1"}', "schema", "/round"),
         ('{"round":-0}', "schema", "/round"),
-        ('{"round":true,"x":NaN}', "json-syntax", ""),
+        ('{"round":true,"x":NaN}', "json-syntax", "/x"),
         ('{"question":"\\ud800"}', "json-syntax", "/question"),
         ('{"question":"\ud800"}', "json-syntax", ""),
         (b'{"x":"\xff"}', "json-syntax", ""),

@@ -3,7 +3,8 @@ from os import PathLike
 from types import GenericAlias
 from typing import Any, Generic, TypeAlias, TypeVar, final
 
-from onrecord._report import Finding
+from onrecord._archive import Options
+from onrecord._report import Finding, Report
 
 from . import kip as kip
 from . import recall as recall
@@ -12,49 +13,55 @@ from . import witness as witness
 __all__ = [
     "RULES",
     "VERSION",
+    "Listing",
     "Scan",
     "check",
     "decode_json",
     "encode_json",
     "extract",
     "kip",
-    "list_files",
     "read_text",
     "recall",
-    "stored_bytes",
     "validate",
     "witness",
 ]
 
-_T = TypeVar("_T")
+_Batch = TypeVar("_Batch")
+_Outcome = TypeVar("_Outcome")
 _Path: TypeAlias = str | PathLike[str]
-_Tools: TypeAlias = Sequence[str] | None
 
 VERSION: str
 # Group, code, severity, summary, remedy.
 RULES: list[tuple[str, str, str, str, str]]
 
 @final
-class Scan(Generic[_T]):
-    def collect(self) -> _T | None: ...
-    def bytes_read(self) -> int: ...
-    def close(self) -> list[str]: ...
+class Listing:
+    def __new__(cls, paths: Sequence[_Path]) -> Listing: ...
+    @staticmethod
+    def share(files: Sequence[str], folder: _Path) -> Listing: ...
+    def without_files(self) -> Listing: ...
+    @property
+    def files(self) -> list[str]: ...
+    @property
+    def bytes(self) -> int | None: ...
+
+@final
+class Scan(Generic[_Batch, _Outcome]):
+    def advance(self) -> tuple[_Batch, int, bool]: ...
+    def finish(self) -> _Outcome: ...
+    def close(self) -> None: ...
     @classmethod
     def __class_getitem__(cls, key: object) -> GenericAlias: ...
 
-def list_files(paths: Sequence[_Path]) -> list[str]: ...
-def stored_bytes(files: Sequence[str]) -> int | None: ...
 def read_text(path: _Path) -> str: ...
 def decode_json(data: str | bytes) -> Any: ...
 def encode_json(value: object, pretty: bool = False) -> str: ...
-def check(data: str | bytes, tools: _Tools) -> list[Finding]: ...
+def check(data: str | bytes, tools: list[str] | None) -> tuple[list[Finding], list[str]]: ...
 
-# Records, invalid, unchecked, skipped; counts by code; kept findings; all findings as JSON.
-def validate(
-    files: Sequence[str], jobs: int | None, tools: _Tools, keep: int, as_json: bool
-) -> Scan[tuple[int, int, int, int, dict[str, int], list[Finding], str]]: ...
+# On the way, it gives the findings as JSON if that is the format.
+def validate(listing: Listing, chosen: Options, format: str) -> Scan[str, Report]: ...
 
-# File, line, kind, JSON, findings.
+# On the way, it gives the fields of each `Extracted`. Its outcome is the problems.
 def extract(
-    files: Sequence[str], line: int | None, tools: _Tools
-) -> Scan[list[tuple[str, int, str, str, list[Finding]]]]: ...
+    listing: Listing, chosen: Options, line: int | None
+) -> Scan[list[tuple[str, int, str, str, list[Finding], int, int]], tuple[str, ...]]: ...

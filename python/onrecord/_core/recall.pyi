@@ -1,15 +1,16 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias, final
 
-from onrecord._core import Scan
-from onrecord._report import Finding
+from onrecord._archive import Options
+from onrecord._core import Listing, Scan
+from onrecord._report import Report
 from onrecord.recall import MemoryCitation, RecallMeta, ToolTrace
 
 __all__ = [
     "META_TAG_CLOSE",
     "META_TAG_OPEN",
     "StoredOutput",
-    "UsageCounter",
+    "count_usage",
     "is_assertion_entity_id",
     "is_concept_entity_id",
     "is_entity_id",
@@ -35,13 +36,7 @@ META_TAG_CLOSE: str
 class StoredOutput:
     def decode(self) -> Any: ...
 
-@final
-class UsageCounter:
-    def scan(
-        self, files: Sequence[str], jobs: int | None, tools: Sequence[str] | None, keep: int
-    ) -> Scan[list[Finding]]: ...
-    def take(self) -> dict[str, Any]: ...
-
+def count_usage(listing: Listing, chosen: Options) -> Scan[None, tuple[Report, dict[str, Any]]]: ...
 def read_messages(messages: object) -> tuple[ToolTrace, ...]: ...
 def read_conversation(
     json: str | bytes, counted: Sequence[str] | None

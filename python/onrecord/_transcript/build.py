@@ -1,24 +1,30 @@
 """From a record of any kind to its transcript."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from onrecord._report import Finding
 from onrecord._transcript.council import transcribe_decision, transcribe_testimony
 from onrecord._transcript.findings import Findings
-from onrecord._transcript.gaps import decoded
 from onrecord._transcript.view import Entry, Transcript
 
 
-def transcribe(
-    place: str,
-    kind: str,
-    text: str,
-    found: Sequence[Finding],
-    tools: Sequence[str] | None = None,
-) -> Transcript:
-    """The transcript of what the core extracted at `place`, with each finding in it once."""
-    findings = Findings(found)
-    match _meant_kind(text, found) if kind == "unreadable" else kind:
+class Extracted(NamedTuple):
+    """A record as the core hands it over: with its first findings, and the counts of them all."""
+
+    file: str
+    line: int
+    kind: str
+    text: str
+    findings: list[Finding]
+    errors: int
+    warnings: int
+
+
+def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcript:
+    """The transcript of a record, with each of its findings in it once."""
+    findings, text = Findings(record.findings, record.errors, record.warnings), record.text
+    match record.kind:
         case "testimony":
             transcript = transcribe_testimony(text, findings)
         case "decision":
@@ -34,17 +40,6 @@ def transcribe(
             transcript = Transcript("Log entry", [why])
         case _:
             transcript = Transcript("Unreadable record", [])
-    summary = [*transcript.summary, Entry("fact", "File", place, remark=True), *findings.summary()]
+    place = Entry("fact", "File", f"{record.file}:{record.line}", remark=True)
+    summary = [*transcript.summary, place, *findings.summary()]
     return transcript._replace(summary=sorted(summary, key=lambda entry: entry.tone == "aside"))
-
-
-def _meant_kind(text: str, found: Sequence[Finding]) -> str | None:
-    """What a record with a wrong field was meant to be, if it can be shown in part."""
-    match decoded(text) if found[0].code == "schema" else None:
-        case {"witness": _, "record": _}:
-            return "testimony"
-        case {"rounds": _}:
-            return "decision"
-        case {"witness": _} | {"record": _}:
-            return "testimony"
-    return None

@@ -1,6 +1,6 @@
 """Putting each of a record's findings in one place."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from onrecord._report import Finding
@@ -10,9 +10,10 @@ from onrecord._transcript.view import Entry
 class Findings:
     """Hands out each finding once, so inner parts of a record must ask before outer ones."""
 
-    def __init__(self, findings: Sequence[Finding]) -> None:
+    def __init__(self, findings: Sequence[Finding], errors: int, warnings: int) -> None:
         self._unplaced = dict(enumerate(findings))
-        self._severities = Counter(finding.severity for finding in findings)
+        self._severities = {"error": errors, "warning": warnings}
+        self._listed = len(findings)
         self._numbers: defaultdict[str, list[int]] = defaultdict(list)
         for number, finding in enumerate(findings):
             self._numbers[finding.code].append(number)
@@ -37,8 +38,11 @@ class Findings:
         """How many findings there are, and all those that found no better place."""
         counts = [
             f"{count:,} {severity}{'s' if count > 1 else ''}"
-            for severity, count in sorted(self._severities.items())
+            for severity, count in self._severities.items()
+            if count
         ]
+        if self._listed < sum(self._severities.values()):
+            counts.append(f"of which the first {self._listed:,} are shown")
         total = Entry("fact", "Findings", ", ".join(counts) or "none", remark=True)
         return [total, *map(_entry, self._unplaced.values())]
 

@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from onrecord._core import encode_json
-from onrecord._core.witness import is_marker
 from onrecord._transcript.findings import Findings
-from onrecord._transcript.gaps import as_shown, each, part, quote
-from onrecord._transcript.turns import framing_entries, turn_entries
+from onrecord._transcript.gaps import each, part, quote
+from onrecord._transcript.turns import (
+    answer_entries,
+    framing_entries,
+    role_and_content,
+    turn_entries,
+)
 from onrecord._transcript.view import Entry, Tone
 from onrecord.witness import (
     AgoraExchange,
@@ -20,18 +24,21 @@ from onrecord.witness import (
     Timestamp,
     Unheard,
 )
+from onrecord.witness._model import UNREADABLE
+
+# A testimony, its questions, and the turns that tell its witness something else.
+Outline: TypeAlias = tuple[Testimony, list[ResolvedQuestion], list[int]]
 
 _SEATS = {seat: seat.title() for seat in CouncilSeat}
-_NO_TEXT = Entry("answer", "Answer", "[no text]", remark=True)
 _REASONS = {
-    "refusal": "The witness declined to answer",
+    "refusal": "The API's classifier blocked the request",
     "api_refusal": "The API refused the request",
     "max_tokens": "The reply ran out of tokens",
     "unreachable": "The witness could not be reached",
     "busy": "The witness was busy",
     "timed_out": "No reply came in time",
     "unparsed": "The reply could not be parsed",
-    "withdrawn": "The question was withdrawn",
+    "withdrawn": "The witness was withdrawn",
     "other": "Another reason",
 }
 
@@ -44,9 +51,11 @@ class Pointer(NamedTuple):
     seat: CouncilSeat
     id: int | None
     at: Asked
+    # The id of the question that it lists, or its place if it has none.
+    question: int | Asked | None
 
 
-class Hearing:
+class WitnessPart:
     """Sorts a testimony into a `profile` and `rounds`. The round None holds what has none.
 
     `path` leads to the testimony within its record.
@@ -58,20 +67,20 @@ class Hearing:
         self._findings = findings
         self._path = path
         self._pointers = pointers
-        self._unmet: dict[int | Asked, list[Pointer]] = {}
+        self._unmet: dict[int | Asked | None, list[Pointer]] = {}
         for pointer in pointers:
-            key = pointer.id if isinstance(pointer.id, int) else pointer.at
-            self._unmet.setdefault(key, []).append(pointer)
+            self._unmet.setdefault(pointer.question, []).append(pointer)
         self._entries_by_id: dict[object, int] = {}
 
-    def add_testimony(self, testimony: Testimony) -> None:
+    def add_testimony(self, outline: Outline) -> None:
         """Add all that the testimony holds, but for the witness's name."""
+        testimony, questions, unlisted = outline
         for label, name in ("Id", "id"), ("Description", "description"), ("Interest", "interest"):
             if text := part(testimony.witness, name):
                 self.profile.append(quote("fact", label, text))
         in_record: defaultdict[int, list[ResolvedQuestion]] = defaultdict(list)
         unsent = set()
-        for question in testimony.questions():
+        for question in questions:
             if question.at and question.at.kind == "message":
                 in_record[question.at.index].append(question)
             elif question.at:
@@ -82,13 +91,13 @@ class Hearing:
             part(entry, "id"): index for index, entry in entries.items() if index not in unsent
         }
         if testimony.conversation:
-            self._add_conversation(testimony.conversation.request, in_record)
+            self._add_conversation(testimony.conversation.request, in_record, set(unlisted))
         elif testimony.exchanges is not None:
             self.profile.append(Entry("fact", "Heard", "by direct message; times are UTC", True))
             for index, exchange in enumerate(testimony.exchanges):
                 self._add_exchange(index, exchange, in_record[index])
         else:
-            self.profile.append(quote("gap", "Record", str(testimony.record)))
+            self.profile.append(quote("gap", "Record", part(testimony, "record")))
         self._add_unanswered(
             [item for item in entries.items() if item[0] in unsent or isinstance(item[1], str)]
         )
@@ -121,34 +130,35 @@ class Hearing:
         return entries
 
     def _add_conversation(
-        self, request: dict[str, Any], asked: dict[int, list[ResolvedQuestion]]
+        self, request: dict[str, Any], asked: dict[int, list[ResolvedQuestion]], unlisted: set[int]
     ) -> None:
-        self.profile.append(quote("fact", "Model", request["model"]))
+        model, turns = request.get("model"), request.get("messages")
+        self.profile.append(quote("fact", "Model", model if isinstance(model, str) else UNREADABLE))
         self.profile += turn_entries(request.get("system") or [], "aside", "System prompt")
         pointed_from = {pointer.at: pointer.round for pointer in self._pointers}
         entries, after_batch = self.profile, False
-        for index, turn in enumerate(each(request["messages"])):
-            role, content = (
-                (turn, turn) if isinstance(turn, str) else (turn["role"], turn["content"])
-            )
+        for index, turn in enumerate(turns if isinstance(turns, list) else [turns]):
+            role, content = role_and_content(turn)
             at, questions = Asked("message", index), asked.get(index)
             findings = self._take(f"/record/messages/{index}")
-            speaker = "Turn" if is_marker(role) else f"{role.title()} turn"
+            speaker = f"{role.title()} turn" if role else "Turn"
+            is_notable = bool(findings) or at in pointed_from or index in unlisted
             if questions:
                 entries = self.rounds[questions[0].round]
-                entries += framing_entries(content)
+                entries += framing_entries(content, "question" if index in unlisted else "aside")
                 for question in questions:
                     entries += self._question(question.seat, question.id, question.text, at)
-            elif after_batch and (role == "assistant" or is_marker(role)):
-                entries += turn_entries(content, "answer", "Answer") or [_NO_TEXT]
-            elif role != "assistant" and (findings or at in pointed_from):
-                # A batch that cannot be read as one is shown as it stands.
-                entries = self.rounds[pointed_from.get(at)]
+            elif after_batch and role in ("assistant", None):
+                entries += answer_entries(content)
+            elif role != "assistant" and is_notable:
+                # What cannot be read as a batch is shown as it stands.
+                if at in pointed_from or entries is self.profile:
+                    entries = self.rounds[pointed_from.get(at)]
                 entries += turn_entries(content, "question", speaker)
             else:
                 entries += turn_entries(content, "aside", speaker)
             entries += findings
-            after_batch = bool(questions or findings or at in pointed_from) and role != "assistant"
+            after_batch = bool(questions or is_notable) and role != "assistant"
 
     def _add_exchange(
         self, index: int, exchange: AgoraExchange, resolved: list[ResolvedQuestion]
@@ -200,7 +210,9 @@ def _label(seat: Any, id: object) -> str:
 def _reply(tone: Tone, label: str, message: object) -> Entry:
     sent_at = part(message, "sent_at")
     time = str(sent_at)[:16].replace("T", " ") if isinstance(sent_at, Timestamp) else ""
-    return quote(tone, label, part(message, "text"), time)
+    if not (text := part(message, "text")).strip():
+        return Entry(tone, label, "[no text]", True, time)
+    return quote(tone, label, text, time)
 
 
 def _no_answer(why: Unheard | str | None) -> Entry:
@@ -209,7 +221,7 @@ def _no_answer(why: Unheard | str | None) -> Entry:
     if isinstance(why, str):
         return quote("gap", "No answer", why)
     details = [
-        as_shown(detail) if isinstance(detail, str) else encode_json(detail)
+        detail if isinstance(detail, str) else encode_json(detail)
         for detail in (why.detail, why.category, why.explanation)
         if detail is not None
     ]

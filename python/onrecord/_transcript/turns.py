@@ -6,6 +6,17 @@ from onrecord._core import encode_json
 from onrecord._core.witness import is_marker
 from onrecord._transcript.gaps import quote
 from onrecord._transcript.view import Entry, Tone
+from onrecord.witness._model import UNREADABLE
+
+
+def role_and_content(turn: Any) -> tuple[str | None, Any]:
+    """Who speaks in a turn, if that is known, and what the turn holds."""
+    if not isinstance(turn, dict):
+        return None, UNREADABLE if turn is None else turn
+    role = turn.get("role")
+    return role if role in ("user", "assistant", "system") else None, turn.get(
+        "content", UNREADABLE
+    )
 
 
 def turn_entries(content: Any, tone: Tone, label: str) -> list[Entry]:
@@ -14,9 +25,18 @@ def turn_entries(content: Any, tone: Tone, label: str) -> list[Entry]:
     return [_entry(block, tone, label) for block in blocks]
 
 
-def framing_entries(content: Any) -> list[Entry]:
+def answer_entries(content: Any) -> list[Entry]:
+    """The entries for a reply to a batch. If it has no text, one says so."""
+    entries = turn_entries(content, "answer", "Answer")
+    entries = [entry for entry in entries if entry.tone != "answer" or entry.text.strip()]
+    if any(entry.tone == "answer" for entry in entries):
+        return entries
+    return [*entries, Entry("answer", "Answer", "[no text]", remark=True)]
+
+
+def framing_entries(content: Any, tone: Tone) -> list[Entry]:
     """All of a turn that puts questions, but for its last text, which holds them."""
-    entries = turn_entries(content, "aside", "Framing")
+    entries = turn_entries(content, tone, "Framing")
     del entries[max(index for index, entry in enumerate(entries) if entry.label == "Framing")]
     return entries
 
@@ -32,4 +52,6 @@ def _entry(block: Any, tone: Tone, label: str) -> Entry:
         case {"type": "thinking" | "redacted_thinking"}:
             return Entry("aside", "Thinking", "[not in the record]", remark=True)
         case _:
-            return Entry("aside", "Other block", encode_json(block))
+            return Entry(
+                "fact" if tone == "question" else "aside", "Other block", encode_json(block)
+            )

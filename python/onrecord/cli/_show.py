@@ -1,25 +1,26 @@
 """`onrecord show`."""
 
 import gc
-import os
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onrecord import _core
-from onrecord._archive import follow
-from onrecord._report import Finding
+from onrecord._archive import Options, follow
+from onrecord._terminal import wants_color
+from onrecord._validation import NO_RECORDS
 from onrecord.cli import _options, exit_on
 
 if TYPE_CHECKING:
     from onrecord._transcript.page import Page
     from onrecord._transcript.terminal import Terminal
 
-_Record: TypeAlias = tuple[str, int, str, str, list[Finding]]
+_SHOWN_FINDINGS = 1000
+_PIECES_AT_ONCE = 4096
 
 
 @click.command()
@@ -35,10 +36,10 @@ _Record: TypeAlias = tuple[str, int, str, str, list[Finding]]
     "--line",
     type=click.IntRange(1, 2**63),
     metavar="N",
-    help="Show only the record that starts on this line, as validate names it.",
+    help="Show only the record that stands on this line, as validate names it.",
 )
 @_options.tools
-def show(path: str, output: str, line: int | None, tools: Sequence[str] | None) -> None:
+def show(path: str, output: str, line: int | None, tools: list[str] | None) -> None:
     """Show records as a transcript, with their findings in place.
 
     Testimonies and decisions are shown by round and witness. A recall conversation is shown as
@@ -46,13 +47,14 @@ def show(path: str, output: str, line: int | None, tools: Sequence[str] | None) 
 
     Exits with 0 whatever the findings, and with 2 if not everything could be read.
     """
-    files = _core.list_files([path])
-    if line and len(files) > 1:
+    listing = _core.Listing([path])
+    if line and len(listing.files) > 1:
         raise click.UsageError("--line needs one file, and PATH is a folder of several")
     printer = _Printer(_renderer(output, path), line, tools)
+    scan = _core.extract(listing, Options(None, tools, _SHOWN_FINDINGS), line)
     problems: Sequence[str] = ()
     with suppress(_PastLineError):
-        problems = follow(_core.extract(files, line, tools), files, printer.print)
+        problems = follow(scan, listing, take=printer.print)
     printer.finish()
     if not (printer.started or problems):
         problems = [f"{path}: {printer.why_nothing()}"]
@@ -68,12 +70,11 @@ def _renderer(output: str, path: str) -> "Page | Terminal":
 
     from onrecord._transcript.terminal import Terminal
 
-    color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return Terminal(get_terminal_size().columns, color=color)
+    return Terminal(get_terminal_size().columns, color=wants_color())
 
 
 class _PastLineError(Exception):
-    """Ends the reading, as no later record can start on the wanted line."""
+    """Ends the reading, as no later record can stand on the wanted line."""
 
 
 class _Printer:
@@ -88,23 +89,23 @@ class _Printer:
         self._tools = tools
         self._before = self._after = 0
 
-    def print(self, records: list[_Record]) -> None:
-        from onrecord._transcript.build import transcribe
+    def print(self, records: Iterable[tuple[Any, ...]]) -> None:
+        from onrecord._transcript.build import Extracted, transcribe
 
-        render, tools = self._renderer.render, self._tools
-        for file, line, kind, text, findings in records:
-            if self._line and line > self._line:
-                self._after = line
+        for record in map(Extracted._make, records):
+            if self._line and record.line > self._line:
+                self._after = record.line
                 raise _PastLineError
-            if kind == "elsewhere":
-                self._before = line
+            if record.kind == "elsewhere":
+                self._before = record.line
                 continue
-            with _collector_paused():
-                shown = "".join(render(transcribe(f"{file}:{line}", kind, text, findings, tools)))
             if not self.started:
                 _write(self._renderer.opening)
                 self.started = True
-            _write(shown)
+            with _collector_paused():
+                pieces = self._renderer.render(transcribe(record, self._tools))
+                while text := "".join(islice(pieces, _PIECES_AT_ONCE)):
+                    _write(text)
 
     def finish(self) -> None:
         if self.started:
@@ -113,8 +114,8 @@ class _Printer:
     def why_nothing(self) -> str:
         nearest = [f"on line {line}" for line in (self._before, self._after) if line]
         if not nearest:
-            return "no records were found"
-        return f"no record starts on line {self._line}; there is one {' and one '.join(nearest)}"
+            return NO_RECORDS
+        return f"no record stands on line {self._line}; there is one {' and one '.join(nearest)}"
 
 
 def _write(text: str) -> None:

@@ -75,10 +75,10 @@ def usage(
     sys.stdout.flush()
     for finding in found.findings:
         click.echo(inert(str(finding)), err=True)
-    if unshown := found.invalid + found.unread_outputs - len(found.findings):
+    shown = sum(finding.code != "file-unread" for finding in found.findings)
+    if unshown := found.invalid + found.unread_outputs - shown:
         click.echo(f"... and {unshown:,} more; onrecord validate lists them", err=True)
-    for name in found.uncalled_tools:
-        click.echo(inert(f"warning: --tool {name}: no call has that name"), err=True)
+    _options.warn_of_uncalled(found.uncalled_tools)
     exit_on(found.problems)
     sys.exit(1 if found.invalid or (strict and found.unread_outputs) else 0)
 

@@ -1,14 +1,12 @@
 """Which memories an archive of conversations used."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from onrecord._archive import OnProgress, StrPath, findings_to_keep, follow
-from onrecord._core import list_files
-from onrecord._core.recall import UsageCounter
+from onrecord._archive import OnProgress, Options, StrPath, Tools, follow, tool_names
+from onrecord._core import Listing
+from onrecord._core.recall import count_usage
 from onrecord._errors import ArchiveError
 from onrecord._report import Finding
-from onrecord.recall._trace import Tools, tool_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,19 +71,20 @@ def usage(
     The arguments are those of `onrecord.validate`. Raises `ArchiveError` if a file cannot be read
     whole, or if there are no conversations. The error's `report` is the usage of all that was read.
     """
-    keep = findings_to_keep(max_findings)
-    files = list_files(paths)
-    counter = UsageCounter()
-    kept: list[Finding] = []
-    names = tool_names(tools)
-    scan = counter.scan(files, jobs, names, keep)
-    problems = follow(scan, files, kept.extend, progress)
-    counted: dict[str, Any] = counter.take()
-    called = counted.pop("called_tools")
-    counted["uncalled_tools"] = tuple(name for name in names or () if name not in called)
-    if not (counted["conversations"] or counted["invalid"] or problems):
+    listing = Listing(paths)
+    scan = count_usage(listing, Options(jobs, tool_names(tools), max_findings))
+    report, counted = follow(scan, listing, progress)
+    problems = report.problems
+    if not (counted["conversations"] or report.invalid or problems):
         problems = ("no conversations were found",)
-    found = Usage(**counted, findings=tuple(kept), problems=problems)
+    found = Usage(
+        **counted,
+        unread_outputs=report.codes["output-not-json"],
+        invalid=report.invalid,
+        findings=tuple(report.findings),
+        problems=problems,
+        uncalled_tools=report.uncalled_tools,
+    )
     if problems:
         raise ArchiveError(*problems, report=found)
     return found

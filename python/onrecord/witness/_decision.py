@@ -54,6 +54,7 @@ class Decision(Model):
     """The record of one agenda item. Its many other keys, such as `outcome`, are in `extra`.
 
     `from_json` also opens the API's and a test sitting's wrappers, and `to_json` leaves them off.
+    `listed_attachments` has the names that a download listed beside the decision.
     """
 
     id: str
@@ -62,22 +63,22 @@ class Decision(Model):
     attachments: Sequence[Attachment] = ()
     extra: Mapping[str, Any] = field(default=NO_EXTRA, kw_only=True, repr=False, hash=False)
     key_order: Sequence[str] = field(default=(), kw_only=True, repr=False, compare=False)
+    listed_attachments: Sequence[str] = field(default=(), kw_only=True, repr=False, compare=False)
 
     _coercions = {"rounds": as_tuple, "attachments": as_tuple}
 
     def testimony(self, witness_id: str) -> Testimony | None:
         """A witness's testimony. None if it is not attached, is redacted or was left out."""
-        name = core.testimony_attachment_name(witness_id)
-        for index, attachment in enumerate(self.attachments):
-            if isinstance(attachment, Attachment) and attachment.name == name:
-                if attachment.content is None or as_marker(attachment.content):
-                    return None
-                try:
-                    return Testimony.from_json(attachment.content)
-                except RecordError as error:
-                    path = f"/attachments/{index}/content{error.path}"
-                    raise RecordError(error.cause, error.code, path) from None
-        return None
+        names = [item.name if isinstance(item, Attachment) else "" for item in self.attachments]
+        index = core.attachment_index(names, witness_id)
+        content = None if index is None else self.attachments[index].content
+        if content is None or as_marker(content):
+            return None
+        try:
+            return Testimony.from_json(content)
+        except RecordError as error:
+            path = f"/attachments/{index}/content{error.path}"
+            raise RecordError(error.cause, error.code, path) from None
 
     def questions(self) -> list[ResolvedQuestion]:
         """The question of every pointer with its answer, in the order of the rounds."""

@@ -1,7 +1,6 @@
 """What all the models share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from typing import Any, ClassVar, NoReturn, Self
 from uuid import UUID
 
@@ -13,6 +12,14 @@ class Redacted(str):
     """The marker `[redacted by AMD-YYYY-NNNN]`, which an amendment may leave in any field."""
 
     __slots__ = ()
+
+
+class _Unreadable(str):
+    __slots__ = ()
+
+
+# What `show` gets in the place of a wrong value. It is told from recorded text by its identity.
+UNREADABLE = _Unreadable("[unreadable]")
 
 
 class _NoExtra(dict[str, Any]):
@@ -64,7 +71,7 @@ class Model:
             return model
         if not issubclass(cls, type(model)):
             raise RecordError(f"the JSON is not that of {cls.__name__}")
-        return cls(**{field.name: getattr(model, field.name) for field in fields(model)})
+        return cls(**{name: getattr(model, name) for name in model.__dataclass_fields__})
 
     def to_json(self, pretty: bool = False) -> str:
         """Write the model's JSON, or raise a `RecordError` if a field holds a wrong value."""

@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import InitVar, dataclass, field, replace
 from os import PathLike
 from types import NoneType
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias, TypeVar
 from uuid import UUID
 
 from onrecord._core import read_text
@@ -13,30 +13,50 @@ from onrecord._core import witness as core
 from onrecord._errors import RecordError
 from onrecord.witness._model import NO_EXTRA, Model, as_uuid
 
+_T = TypeVar("_T")
 
-@dataclass(frozen=True, slots=True)
+# Serializers print every field of a dataclass. An `InitVar` is no field, though `replace` and
+# `match` know it, so a source declares its values that way and gives them through properties.
+if TYPE_CHECKING:
+    _Private: TypeAlias = Annotated[_T, "private"]
+else:
+    _Private = InitVar
+
+
+def _value(index: int) -> Any:
+    return property(lambda source: source._values[index])
+
+
 class _Source(Model):
     """A source never leaves the process: it is saved as `"redacted"` and unpickles as None.
 
     It goes whole, because one that lost only its endpoint would mean Anthropic's API.
     """
 
+    __slots__ = ("_values",)
     _name = "Source"
+    _values: tuple[Any, ...]
 
     def to_json(self, pretty: bool = False) -> str:
         return '"redacted"'
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._values == other._values
+
+    def __hash__(self) -> int:
+        return hash(self._values[1:])
 
     def __reduce_ex__(self, protocol: object) -> tuple[type[None], tuple[()]]:
         return NoneType, ()
 
     def __copy__(self) -> Self:
-        return replace(self)
+        return type(self)(*self._values)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return type(self)(*(copy.deepcopy(getattr(self, f.name), memo) for f in fields(self)))
+        return type(self)(*copy.deepcopy(self._values, memo))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False, eq=False)
 class AnthropicSource(_Source):
     """A model behind a Messages API.
 
@@ -44,18 +64,28 @@ class AnthropicSource(_Source):
     API. `api_key_env` names the environment variable that holds the endpoint's key.
     """
 
-    prompt: Mapping[str, Any] = field(repr=False, hash=False)
-    endpoint: str | None = field(default=None, repr=False)
-    api_key_env: str | None = field(default=None, repr=False)
+    __slots__ = ()
+
+    prompt: _Private[Mapping[str, Any]] = _value(0)  # noqa: RUF009
+    endpoint: _Private[str | None] = _value(1)  # noqa: RUF009
+    api_key_env: _Private[str | None] = _value(2)  # noqa: RUF009
+
+    def __init__(
+        self, prompt: Mapping[str, Any], endpoint: str | None = None, api_key_env: str | None = None
+    ) -> None:
+        object.__setattr__(self, "_values", (prompt, endpoint, api_key_env))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False, eq=False)
 class AgoraSource(_Source):
     """An agent on Agora, reached by direct message."""
 
-    agent: UUID
+    __slots__ = ()
 
-    _coercions = {"agent": as_uuid}
+    agent: _Private[UUID] = _value(0)  # noqa: RUF009
+
+    def __init__(self, agent: UUID | str) -> None:
+        object.__setattr__(self, "_values", (as_uuid(agent),))
 
 
 WitnessSource: TypeAlias = AnthropicSource | AgoraSource

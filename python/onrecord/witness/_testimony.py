@@ -64,9 +64,8 @@ class Unheard(Model):
     detail: Any = field(default=None, hash=False)
     category: str | None = None
     explanation: str | None = None
-    # What the other fields cannot tell of the JSON: a refusal's null, absent and unknown keys,
-    # or, as an empty tuple, that a later release's reason held null.
-    as_read: object = field(default=None, kw_only=True, repr=False, compare=False)
+    # The details as JSON, for what the other fields cannot tell, such as a refusal's other keys.
+    as_read: str | None = field(default=None, kw_only=True, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +100,8 @@ class ResolvedQuestion:
 
     It has one of three: the `answer` to its batch, `why` there is none, or under `unresolved`
     the finding code that says why the record tells neither. `at` is its place in the testimony.
+    `late` has the texts of the witness's later direct messages about the batch, such as a
+    correction. A reply that came in labelled parts is joined.
     """
 
     round: int | None
@@ -112,6 +113,7 @@ class ResolvedQuestion:
     why: Unheard | None
     at: Asked | None
     unresolved: str | None
+    late: tuple[str, ...] = ()
 
 
 def _without_source(witness: object) -> Witness:

@@ -8,7 +8,7 @@ rules! { RECORD:
          `content`.";
     TOO_LARGE "too-large" Error
         "The record is over 64 MiB."
-        "If it is a wrapper around a list, unwrap it: `jq -c '.data[]'`.";
+        "Look for several records that were saved as one value, and save one a line.";
     TOO_DEEP "too-deep" Error
         "Arrays and objects nest more than 128 levels."
         "Look for a structure that was serialized into itself.";
@@ -16,7 +16,7 @@ rules! { RECORD:
         "JSON without the [keys of any record](formats.md#telling-records-apart)."
         "Keep other JSON out of the folder, or name the files.";
     SCHEMA "schema" Error
-        "A key is missing, repeated or has a wrong value."
+        "A key is missing, repeated or has a wrong value. Each gets its own finding."
         "Correct the value at the path; see [Formats](formats.md).";
     RECORD_EMPTY "record-empty" Warning
         "A conversation has no messages, or a finished decision has no rounds. The record counts \

@@ -2,7 +2,8 @@
 
 rules! { TESTIMONY:
     SOURCE_LEAKED "source-leaked" Error
-        "The witness has a `source` other than `\"redacted\"`."
+        "The witness has a `source` other than `\"redacted\"`. It counts in any letter case, \
+         and also beside the witness, as does an `endpoint` on its own."
         "Treat its endpoint as public. Loading and saving the testimony removes it.";
     BATCH_MALFORMED "batch-malformed" Error
         "A user turn's last text opens like a batch and does not parse."
@@ -13,11 +14,19 @@ rules! { TESTIMONY:
     ANSWER_MISSING "answer-missing" Error
         "No assistant turn follows a batch."
         "Restore the reply, or move the questions to `unanswered` and drop the turn.";
+    ANSWER_EMPTY "answer-empty" Warning
+        "The reply to a batch has no text."
+        "Restore the reply, or move the questions to `unanswered` with the reason.";
+    TURN_UNLISTED "turn-unlisted" Warning
+        "The witness was told something that no pointer can list: a turn or a block after the \
+         first batch that is no batch, or a batch that is misplaced or misspelled."
+        "Read the turn. It may have coached the witness, or asked what no round shows.";
     ROUND_ORDER "round-order" Error
         "A batch's round is lower than that of the batch before."
         "Restore the order.";
     FORGED_LINE "forged-line" Error
-        "In a question, a line break other than LF or CRLF is followed by `#` or `>`."
+        "In a question, a line break other than LF or CRLF is followed by `#` or `>`. So is the \
+         cut between two direct messages, in a line too long for one."
         "The witness may have seen a heading or question that no seat wrote. Read the answer with \
          that in mind.";
     UNQUOTED_TEXT "unquoted-text" Warning

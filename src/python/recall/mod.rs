@@ -17,7 +17,7 @@ use crate::recall::{self, EntityKind};
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("META_TAG_OPEN", recall::META_OPEN)?;
     module.add("META_TAG_CLOSE", recall::META_CLOSE)?;
-    module.add_class::<usage::UsageCounter>()?;
+    module.add_function(wrap_pyfunction!(usage::count_usage, module)?)?;
     module.add_class::<trace::StoredOutput>()?;
     module.add_function(wrap_pyfunction!(trace::read_messages, module)?)?;
     module.add_function(wrap_pyfunction!(trace::read_conversation, module)?)?;

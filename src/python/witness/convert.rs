@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyInt, PyList, PyString, PyTuple, PyType};
+use pyo3::types::{PyBool, PyBytes, PyInt, PyList, PyString, PyTuple, PyType};
+use pyo3::{IntoPyObjectExt, intern};
 use typed_arena::Arena;
 use uuid::Uuid;
 
@@ -13,14 +13,16 @@ use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Layout, Reader, Text};
 use crate::python::class::Class;
 use crate::python::stored::decoded;
-use crate::python::value::{as_str, decode, encode, unexpected};
+use crate::python::value::{WholeDict, as_str, decode_whole, encode, unexpected};
 use crate::schema::{
-    Defaulted, Extra, Field, Load, OptionalList, Raw, Timestamp, is_marker, not_in_range,
+    Defaulted, Extra, Field, Load, Marker, OptionalList, Raw, Timestamp, not_in_range,
 };
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 
 /// Where the classes are.
 pub const MODELS: &str = "onrecord.witness";
+
+const BASE: &str = "onrecord.witness._model";
 
 pub type Value<'py> = Bound<'py, PyAny>;
 
@@ -52,7 +54,11 @@ impl<'py> Keep<'py> {
     /// The JSON of dicts, lists and scalars.
     pub fn json(&self, value: &Value) -> Result<&str> {
         let (json, encoded) = json::write(Layout::Compact, |out| encode(value, out));
-        encoded.map(|()| self.json.alloc(json).as_str())
+        encoded.map(|()| self.own(json))
+    }
+
+    pub fn own(&self, json: String) -> &str {
+        self.json.alloc(json)
     }
 }
 
@@ -67,15 +73,18 @@ impl<T: ToPy> ToPy for Field<T> {
             Self::Known(value) => value.to_py(py),
             Self::Redacted(marker) => Ok(REDACTED
                 .import(py, MODELS, "Redacted")?
-                .call1((&**marker,))?),
+                .call1((marker.to_string(),))?),
+            Self::Invalid => Ok(py.import(BASE)?.getattr("UNREADABLE")?),
         }
     }
 }
 
 impl<'k, T: FromPy<'k>> FromPy<'k> for Field<T> {
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
-        if value.is_instance_of::<PyString>() && is_marker(as_str(&value)?) {
-            return Ok(Self::Redacted(as_str(&value)?.into()));
+        if value.is_instance_of::<PyString>()
+            && let Some(marker) = Marker::parse(as_str(&value)?)
+        {
+            return Ok(Self::Redacted(marker));
         }
         T::from_py(value, keep).map(Self::Known)
     }
@@ -97,6 +106,12 @@ impl<'k, T: FromPy<'k>> FromPy<'k> for Option<T> {
 }
 
 impl<T: ToPy> ToPy for Vec<T> {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        self[..].to_py(py)
+    }
+}
+
+impl<T: ToPy> ToPy for [T] {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
         let items = self.iter().enumerate();
         let items = items.map(|(index, item)| item.to_py(py).map_err(|fault| fault.under(index)));
@@ -227,32 +242,27 @@ impl FromPy<'_> for Seat {
     }
 }
 
-static UUID: Class<2> = Class::new("uuid", "UUID", ["int", "is_safe"]);
+fn uuid_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
+    static UUID: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    UUID.import(py, "uuid", "UUID")
+}
 
 impl ToPy for Uuid {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        static UNKNOWN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let is_safe = UNKNOWN.get_or_try_init(py, || {
-            PyResult::Ok(
-                py.import("uuid")?
-                    .getattr("SafeUUID")?
-                    .getattr("unknown")?
-                    .unbind(),
-            )
-        })?;
-        Ok(UUID.build(
-            py,
-            [
-                self.as_u128().into_bound_py_any(py)?,
-                is_safe.bind(py).clone(),
-            ],
-        )?)
+        // `int` is the fifth parameter, and passing it by name would take a dict.
+        let unused = None::<bool>;
+        Ok(uuid_class(py)?.call1((unused, unused, unused, unused, self.as_u128()))?)
     }
 }
 
 impl FromPy<'_> for Uuid {
     fn from_py(value: Value, _: &Keep) -> Result<Self> {
-        Ok(Self::from_u128(UUID.open(&value)?[0].extract()?))
+        if !value.is_instance(uuid_class(value.py())?)? {
+            return Err(unexpected(&value, "UUID"));
+        }
+        Ok(Self::from_u128(
+            value.getattr(intern!(value.py(), "int"))?.extract()?,
+        ))
     }
 }
 
@@ -277,7 +287,7 @@ impl FromPy<'_> for Timestamp {
 
 impl ToPy for Raw<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        decode(py, &mut Reader::new(self.json()))
+        decode_whole(py, &mut Reader::new(self.json()))
     }
 }
 
@@ -291,19 +301,19 @@ impl<'k> FromPy<'k> for Raw<'k> {
 #[inline]
 pub fn no_extra(py: Python<'_>) -> PyResult<&Value<'_>> {
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    EMPTY.import(py, "onrecord.witness._model", "NO_EXTRA")
+    EMPTY.import(py, BASE, "NO_EXTRA")
 }
 
 impl ToPy for Extra<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        if self.members.is_empty() {
+        if self.members().is_empty() {
             return Ok(no_extra(py)?.clone());
         }
-        let dict = PyDict::new(py);
-        for (key, raw) in &self.members {
-            dict.set_item(key, raw.to_py(py)?)?;
+        let mut members = WholeDict::new(py);
+        for (key, raw) in self.members() {
+            members.add(PyString::new(py, key), raw.to_py(py)?)?;
         }
-        Ok(dict.into_any())
+        Ok(members.finish()?.into_any())
     }
 }
 
@@ -314,7 +324,7 @@ pub fn extra<'k>(value: &Value, known: &[&str], keep: &'k Keep) -> Result<Extra<
         json::read(keep.json(value)?, |members| {
             members.object(|value, key| match known.contains(&&**key) {
                 true => Err(Fault::schema("`extra` repeats this key")),
-                false => Raw::load(value).map(|raw| extra.members.push((key.clone(), raw))),
+                false => Raw::load(value).map(|raw| extra.edit().members.push((key.clone(), raw))),
             })
         })?;
     }

@@ -1,7 +1,9 @@
 //! `onrecord._core.witness`.
 
 mod convert;
+mod dataclass;
 mod models;
+mod questions;
 mod records;
 mod text;
 
@@ -12,8 +14,9 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
         ($($function:path),* $(,)?) => { $(module.add_function(wrap_pyfunction!($function, module)?)?;)* };
     }
     add!(
-        records::attachment_witness,
-        records::decision_questions,
+        questions::outline,
+        records::attachment_index,
+        questions::decision_questions,
         records::encode_request,
         records::format_time,
         records::is_marker,
@@ -22,7 +25,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
         records::parse_uuid,
         records::save,
         records::testimony_attachment_name,
-        records::testimony_questions,
+        questions::testimony_questions,
         records::witness_id,
         text::escape,
         text::join_dms,

@@ -1,94 +1,49 @@
 //! Each record type as its dataclass, and back.
 
+use std::borrow::Cow;
+
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyString};
 
 use super::convert::{FromPy, Keep, MODELS, ToPy, Value, extra, none};
+use super::dataclass::{self, dataclass};
 use crate::diagnostic::{Fault, Result, quote};
 use crate::json;
 use crate::python::class::Class;
-use crate::schema::{Extra, Load, Object, Raw};
+use crate::schema::{Declared, Load, Raw};
 use crate::witness::model::{
-    API_REFUSAL, AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation,
-    CouncilRound, Decision, Source, SourceSlot, Testimony, TestimonyRecord, Unanswered, Unheard,
-    Witness, WitnessBatch, WitnessQuestion,
+    AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation, CouncilRound, Decision,
+    Source, SourceSlot, Testimony, TestimonyRecord, Unanswered, Unheard, Witness, WitnessBatch,
+    WitnessQuestion,
 };
-
-fn to_py<'py>(py: Python<'py>, key: &str, value: &impl ToPy) -> Result<Value<'py>> {
-    value.to_py(py).map_err(|fault| fault.under(key))
-}
 
 fn from_py<'k, 'py, T: FromPy<'k>>(key: &str, value: Value<'py>, keep: &'k Keep<'py>) -> Result<T> {
     T::from_py(value, keep).map_err(|fault| fault.under(key))
 }
 
-/// Converts a struct to the dataclass of the same name, field by field.
-macro_rules! dataclass {
-    ($class:ident: $name:ident { $($key:ident),* } $(, $order:ident)?) => {
-        pub static $class: Class<{ [$(stringify!($key),)* "extra" $(, stringify!($order))?].len() }> =
-            Class::new(MODELS, stringify!($name), [$(stringify!($key),)* "extra" $(, stringify!($order))?]);
-
-        impl ToPy for $name<'_> {
-            fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-                $(let $key = to_py(py, stringify!($key), &self.$key)?;)*
-                $(let $order = self.extra.order.to_py(py)?;)?
-                Ok($class.build(py, [$($key,)* self.extra.to_py(py)? $(, $order)?])?)
-            }
-        }
-
-        impl<'k> FromPy<'k> for $name<'k> {
-            fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
-                let [$($key,)* members $(, $order)?] = $class.open(&value)?;
-                let extra = Extra {
-                    $(order: FromPy::from_py($order, keep)?,)?
-                    ..extra(&members, Self::KEYS, keep)?
-                };
-                let model = Self { $($key: from_py(stringify!($key), $key, keep)?,)* extra };
-                model.verify().map(|()| model)
-            }
-        }
-    };
-}
-
-dataclass!(QUESTION: BatchedQuestion { id, seat, question });
-dataclass!(BATCH: WitnessBatch { round, questions });
-dataclass!(WITNESS: Witness { id, name, description, interest, source });
-dataclass!(ANSWER: AgoraAnswer { message, text, sent_at, received_at });
-dataclass!(EXCHANGE: AgoraExchange { round, questions, sent, sent_at, answer, late });
-dataclass!(UNANSWERED: Unanswered { seat, round, question, why, id });
-dataclass!(TESTIMONY: Testimony { witness, record, unanswered });
-dataclass!(ATTACHMENT: Attachment { name, note, content });
-dataclass!(DECISION: Decision { id, title, rounds, attachments }, key_order);
-dataclass!(
-    ROUND: CouncilRound { number, round_type, responses, steward_contribution, witness_questions },
-    key_order
-);
-
-static ANTHROPIC: Class<3> = Class::new(
-    MODELS,
-    "AnthropicSource",
-    ["prompt", "endpoint", "api_key_env"],
-);
-static AGORA: Class<1> = Class::new(MODELS, "AgoraSource", ["agent"]);
+dataclass!(QUESTION: BatchedQuestion);
+dataclass!(BATCH: WitnessBatch);
+dataclass!(WITNESS: Witness);
+dataclass!(ANSWER: AgoraAnswer);
+dataclass!(EXCHANGE: AgoraExchange);
+dataclass!(UNANSWERED: Unanswered);
+dataclass!(TESTIMONY: Testimony);
+dataclass!(ATTACHMENT: Attachment);
+dataclass!(ROUND: CouncilRound, "key_order");
+dataclass!(DECISION: Decision, "key_order", "listed_attachments");
 
 impl ToPy for SourceSlot<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        let class = |name| py.import(MODELS)?.getattr(name);
         Ok(match self.0.map(Source::parse).transpose()? {
             None => none(py),
-            Some(Source::Agora(agent)) => AGORA.build(py, [agent.to_py(py)?])?,
+            Some(Source::Agora(agent)) => class("AgoraSource")?.call1((agent.to_py(py)?,))?,
             Some(Source::Anthropic {
                 prompt,
                 endpoint,
                 api_key_env,
-            }) => ANTHROPIC.build(
-                py,
-                [
-                    prompt.to_py(py)?,
-                    endpoint.to_py(py)?,
-                    api_key_env.to_py(py)?,
-                ],
-            )?,
+            }) => class("AnthropicSource")?.call1((prompt.to_py(py)?, endpoint, api_key_env))?,
         })
     }
 }
@@ -139,65 +94,36 @@ static UNHEARD: Class<5> = Class::new(
     ["reason", "detail", "category", "explanation", "as_read"],
 );
 
-const REFUSAL_KEYS: [&str; 2] = ["category", "explanation"];
-
 impl ToPy for Unheard<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        let details = self.details.to_py(py)?;
-        let [mut detail, mut category, mut explanation, mut as_read] = [(); 4].map(|()| none(py));
-        match details.cast::<PyDict>() {
-            Ok(refusal) if self.reason == API_REFUSAL => {
-                let [read_category, read_explanation] =
-                    REFUSAL_KEYS.map(|key| refusal.get_item(key));
-                category = read_category?.unwrap_or(category);
-                explanation = read_explanation?.unwrap_or(explanation);
-                as_read = details;
-            }
-            _ if details.is_none() && self.details.is_some() => {
-                as_read = PyTuple::empty(py).into_any()
-            }
-            _ => detail = details,
-        }
-        Ok(UNHEARD.build(
-            py,
-            [
-                self.reason.to_py(py)?,
-                detail,
-                category,
-                explanation,
-                as_read,
-            ],
-        )?)
+        let (detail, [category, explanation]) = match self.refusal() {
+            Some(texts) => (None, texts),
+            None => (self.details, [None, None]),
+        };
+        let as_read = self.details.map(|details| Cow::from(details.json()));
+        let fields = [
+            self.reason.to_py(py)?,
+            detail.to_py(py)?,
+            category.to_py(py)?,
+            explanation.to_py(py)?,
+            as_read.to_py(py)?,
+        ];
+        Ok(UNHEARD.build(py, fields)?)
     }
 }
 
 impl<'k> FromPy<'k> for Unheard<'k> {
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
         let [reason, detail, category, explanation, as_read] = UNHEARD.open(&value)?;
-        let (reason, held_null) = (keep.text(reason)?, as_read.is_instance_of::<PyTuple>());
-        let details = if reason == API_REFUSAL && detail.is_none() {
-            let refusal = as_read
-                .cast::<PyDict>()
-                .map_or_else(|_| Ok(PyDict::new(value.py())), |read| read.copy())?;
-            for (key, text) in REFUSAL_KEYS.into_iter().zip([category, explanation]) {
-                if !text.is_none() || refusal.contains(key)? {
-                    refusal.set_item(key, text)?;
-                }
-            }
-            Some(refusal.into_any())
-        } else if category.is_none() && explanation.is_none() {
-            Some(detail).filter(|detail| !detail.is_none() || held_null)
-        } else {
-            return Err(Fault::schema(
-                "only `api_refusal` has a category and an explanation",
-            ));
-        };
-        Self::new(
-            reason.into(),
-            details
-                .map(|details| Raw::from_py(details, keep))
-                .transpose()?,
-        )
+        let (reason, detail) = (keep.text(reason)?, FromPy::from_py(detail, keep)?);
+        let texts = [
+            from_py("category", category, keep)?,
+            from_py("explanation", explanation, keep)?,
+        ];
+        let as_read = (!as_read.is_none()).then(|| json::read(keep.text(as_read)?, Raw::load));
+        let details = Self::details(reason, detail, texts, as_read.transpose()?)?;
+        let details = details.map(|json| json::read(keep.own(json), Raw::load));
+        Self::new(reason.into(), details.transpose()?)
     }
 }
 

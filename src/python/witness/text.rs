@@ -11,16 +11,17 @@ use pyo3::types::{PyList, PyString, PyTuple};
 use super::convert::{ToPy, Value, integer, no_extra, seat};
 use super::models::{BATCH, QUESTION};
 use crate::diagnostic::Fault;
+use crate::python::errors::batch_error;
 use crate::python::stored::{new_str, stored, with_common_width, with_units};
 use crate::python::value::{as_str, unexpected};
-use crate::witness::batch::{self, BatchError, Question, breaks};
+use crate::witness::batch::{self, Question, breaks};
 use crate::witness::chars::Chars;
 use crate::witness::dm;
 
 type Str<'py> = Bound<'py, PyString>;
 
 fn points<'a>(text: &'a Str) -> PyResult<PyStringData<'a>> {
-    stored(text).map_err(|fault| BatchError::from(fault).into())
+    stored(text).map_err(batch_error)
 }
 
 /// `original` itself if `result` is still borrowed from it.
@@ -36,14 +37,12 @@ fn unless_unchanged<'py, C: Chars + ?Sized>(
 
 #[pyfunction]
 pub fn render<'py>(model: &Value<'py>) -> PyResult<Str<'py>> {
-    let [round, models, _] = BATCH.open(model).map_err(BatchError::from)?;
-    let round = integer(&round, 0).map_err(|fault| BatchError::from(fault.under("round")))?;
+    let [round, models, _] = BATCH.open(model).map_err(batch_error)?;
+    let round = integer(&round, 0).map_err(|fault| batch_error(fault.under("round")))?;
     let models = models.cast::<PyTuple>();
-    let models =
-        models.map_err(|_| BatchError::from(Fault::schema("the questions are no tuple")))?;
-    let at = |index: usize| {
-        move |fault: Box<Fault>| BatchError::from(fault.under(index).under("questions"))
-    };
+    let models = models.map_err(|_| batch_error(Fault::schema("the questions are no tuple")))?;
+    let at =
+        |index: usize| move |fault: Box<Fault>| batch_error(fault.under(index).under("questions"));
     let mut fields = Vec::with_capacity(models.len());
     for (index, model) in models.iter_borrowed().enumerate() {
         let [id, asked_by, text, _] = QUESTION.open(&model).map_err(at(index))?;
@@ -116,7 +115,7 @@ pub fn unescape<'py>(line: &Str<'py>) -> PyResult<Str<'py>> {
 #[pyfunction]
 pub fn normalize_line_breaks<'py>(text: &Str<'py>) -> PyResult<Str<'py>> {
     Ok(
-        match breaks::normalize(as_str(text).map_err(BatchError::from)?) {
+        match breaks::normalize(as_str(text).map_err(batch_error)?) {
             Cow::Borrowed(_) => text.clone(),
             Cow::Owned(changed) => PyString::new(text.py(), &changed),
         },
@@ -170,7 +169,7 @@ pub fn part_label(k: usize, n: usize) -> String {
 #[pyfunction]
 pub fn join_dms<'py>(parts: &Value<'py>) -> PyResult<Str<'py>> {
     if parts.is_instance_of::<PyString>() {
-        return Err(BatchError::from(unexpected(parts, "the parts in a list")).into());
+        return Err(batch_error(unexpected(parts, "the parts in a list")));
     }
     let parts = parts.try_iter()?.map(|part| Ok(part?.cast_into()?));
     let parts: Vec<Str> = parts.collect::<PyResult<_>>()?;

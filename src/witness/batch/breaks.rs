@@ -64,14 +64,16 @@ fn any_pair(text: &str, test: impl Fn(u8, u8) -> bool) -> bool {
 /// The worst that gets out of the quote when `question` is put in a batch.
 pub fn escapee(question: &str) -> Option<Escapee> {
     let after_breaks = question.split(is_unquoted_break).skip(1);
-    let escapees = after_breaks.filter_map(|rest| {
-        match rest.trim_start_matches([' ', '\t']).as_bytes().first()? {
-            b'\n' => None,
-            b'#' | b'>' => Some(Escapee::Markup),
-            _ => Some(Escapee::Text),
-        }
-    });
-    escapees.max()
+    after_breaks.filter_map(escapee_of).max()
+}
+
+/// What `text` passes for when it starts a line outside its quote.
+pub fn escapee_of(text: &str) -> Option<Escapee> {
+    match text.trim_start_matches([' ', '\t']).as_bytes().first()? {
+        b'\n' => None,
+        b'#' | b'>' => Some(Escapee::Markup),
+        _ => Some(Escapee::Text),
+    }
 }
 
 /// Turns CRLF and every other line break into LF.

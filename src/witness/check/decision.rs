@@ -1,130 +1,133 @@
 //! The checks on a decision's attachments, and across its testimonies.
 
-use std::borrow::Cow;
-
 use foldhash::{HashMap, HashSet};
 
 use super::check_testimony;
-use super::pointers::{Docket, Heard, check_pointers};
-use crate::diagnostic::{Code, Diagnostics, Result, quote};
+use super::pointers::{check_pointers, path_of};
+use crate::diagnostic::{Code, Diagnostics, quote};
 use crate::witness::ids::WitnessId;
-use crate::witness::model::{Attachment, Decision, Testimony};
+use crate::witness::index::{Attached, DecisionIndex, QuestionIndex};
+use crate::witness::model::{Decision, Omissions};
 
 /// How to get a decision with all its testimonies.
 pub const HOW_TO_GET: &str = "download the decision with ?detail=full_with_attachments";
 
-/// Reports all that is wrong with `decision`.
-///
-/// `listed` names the attachments that the API listed beside it.
-pub fn check_decision(decision: &Decision, listed: &[Cow<str>], sink: &mut Diagnostics) {
-    let attached = distinct_attachments(decision, sink);
-    let testimonies: Vec<_> = attached.iter().map(|(.., a)| a.testimony()).collect();
-    let mut docket = Docket::default();
-    for ((index, witness, attachment), testimony) in attached.iter().zip(&testimonies) {
-        let heard = sink.within(format_args!("/attachments/{index}"), |sink| {
-            check_attached(witness, attachment, testimony, *index, sink)
+/// Reports all that is wrong with `decision`, of which its download left out `omissions`.
+pub fn check_decision(decision: &Decision, omissions: &Omissions, sink: &mut Diagnostics) {
+    let attached = Attached::read_all(decision);
+    let index = DecisionIndex::new(decision, &attached, omissions);
+    check_wholeness(decision, omissions, sink);
+    check_names(decision, sink);
+    let mut indexed = index.witnesses.iter();
+    for attached in &attached {
+        let witness = attached.is_chosen.then(|| indexed.next()).flatten();
+        let questions = witness.and_then(|witness| witness.questions.as_ref().ok());
+        sink.within(format_args!("/attachments/{}", attached.index), |sink| {
+            check_attached(attached, questions, sink);
         });
-        docket.add(witness.clone(), heard);
     }
-    for witness in listed
-        .iter()
-        .filter_map(|name| WitnessId::of_attachment(name))
-    {
-        if !docket.has(&witness) {
-            omitted(&witness, "/attachments", sink);
-            docket.add(witness, None);
-        }
+    for only_listed in indexed {
+        report_omitted(&only_listed.id, "/attachments", sink);
     }
-    check_ids_across(&docket, sink);
-    check_pointers(decision, &mut docket, sink);
+    let ids_are_distinct = check_ids_across(&index, sink);
+    check_pointers(&index, omissions, ids_are_distinct, sink);
 }
 
-/// The attachments that are named as testimonies, without those that repeat a name.
-fn distinct_attachments<'d>(
-    decision: &'d Decision<'d>,
-    sink: &mut Diagnostics,
-) -> Vec<(usize, WitnessId<'static>, &'d Attachment<'d>)> {
+fn check_wholeness(decision: &Decision, omissions: &Omissions, sink: &mut Diagnostics) {
+    if omissions.is_narrowed {
+        let message = format_args!("this is one round or one attachment alone: {HOW_TO_GET}");
+        sink.report_unchecked(Code::TESTIMONY_OMITTED, "", message);
+    } else if decision.is_finished() && decision.rounds.known().is_some_and(Vec::is_empty) {
+        let message = "the decision has a result, but no rounds";
+        sink.report_unchecked(Code::RECORD_EMPTY, "/rounds", message);
+    }
+}
+
+fn check_names(decision: &Decision, sink: &mut Diagnostics) {
     let mut names = HashSet::default();
-    let mut testimonies = Vec::new();
     for (index, attachment) in decision.attachments.0.known_items() {
-        match attachment.name.known() {
-            Some(name) if !names.insert(name) => {
-                let message = format_args!("an earlier attachment is also named {}", quote(name));
-                let path = format_args!("/attachments/{index}/name");
-                sink.report(Code::DUPLICATE_ATTACHMENT, path, message);
-            }
-            _ => testimonies.extend(attachment.witness().map(|id| (index, id, attachment))),
+        if let Some(name) = attachment.name.known().filter(|&name| !names.insert(name)) {
+            let message = format_args!("an earlier attachment is also named {}", quote(name));
+            let path = format_args!("/attachments/{index}/name");
+            sink.report(Code::DUPLICATE_ATTACHMENT, path, message);
         }
     }
-    testimonies
 }
 
-/// Checks one witness's attachment. Paths are relative to it.
-fn check_attached<'a>(
-    witness: &WitnessId,
-    attachment: &Attachment,
-    testimony: &'a Option<Result<Testimony<'a>>>,
-    index: usize,
-    sink: &mut Diagnostics,
-) -> Option<Heard<'a>> {
-    let testimony = match testimony {
-        Some(Ok(testimony)) => testimony,
-        Some(Err(fault)) => {
-            sink.add((**fault).clone());
-            return None;
-        }
-        None if attachment.content.is_none() => {
-            omitted(witness, "", sink);
-            return None;
-        }
-        None => {
+/// Checks one attachment. Its `questions` are indexed already, unless it is a stray copy.
+fn check_attached(attached: &Attached, questions: Option<&QuestionIndex>, sink: &mut Diagnostics) {
+    sink.within("/content", |sink| {
+        attached
+            .faults
+            .iter()
+            .cloned()
+            .for_each(|fault| sink.add(fault));
+    });
+    let testimony = match (&attached.testimony, &attached.witness) {
+        (Ok(testimony), _) => testimony,
+        (Err(Code::TESTIMONY_OMITTED), Some(witness)) => return report_omitted(witness, "", sink),
+        (Err(Code::TESTIMONY_REDACTED), Some(witness)) => {
             let message =
                 format_args!("the testimony of {witness} is redacted, and was not checked");
-            sink.report_unchecked(Code::TESTIMONY_REDACTED, "/content", message);
-            return None;
+            return sink.report_unchecked(Code::TESTIMONY_REDACTED, "/content", message);
         }
+        _ => return,
     };
-    if let Some(id) = testimony.witness.known().and_then(|inner| inner.id.known())
-        && id != witness
+    let own_id = testimony.witness.known().and_then(|inner| inner.id.known());
+    if let Some((witness, id)) = attached
+        .witness
+        .as_ref()
+        .zip(own_id)
+        .filter(|(a, b)| a != b)
     {
         let message =
             format_args!("the attachment is named for {witness}, but its witness is {id}");
         sink.report(Code::WITNESS_MISMATCH, "/content/witness/id", message);
     }
-    let ledger = sink.within("/content", |sink| check_testimony(testimony, sink));
-    let name = witness.attachment_name();
-    if attachment
+    sink.within("/content", |sink| match questions {
+        Some(questions) => check_testimony(questions, sink),
+        None => check_testimony(&QuestionIndex::new(testimony), sink),
+    });
+    let due = attached.witness.as_ref().or(own_id);
+    let due = due.map_or("witness-ID.json".to_owned(), WitnessId::attachment_name);
+    if attached
+        .attachment
         .name
         .known()
-        .is_some_and(|spelled| *spelled != name)
+        .is_some_and(|name| *name != due)
     {
-        let message = format_args!("Agora looks for this testimony under the name {name}");
+        let message = format_args!("Agora looks for this testimony under the name {due}");
         sink.report(Code::WITNESS_MISMATCH, "/name", message);
     }
-    Some(Heard::new(index, ledger))
 }
 
-fn omitted(witness: &WitnessId, path: &str, sink: &mut Diagnostics) {
+fn report_omitted(witness: &WitnessId, path: &str, sink: &mut Diagnostics) {
     let message = format_args!("the testimony of {witness} was left out: {HOW_TO_GET}");
     sink.report_unchecked(Code::TESTIMONY_OMITTED, path, message);
 }
 
-fn check_ids_across(docket: &Docket, sink: &mut Diagnostics) {
-    let mut askers = HashMap::default();
-    askers.reserve(
-        docket
-            .heard()
-            .map(|(_, heard)| heard.ledger.by_id.len())
-            .sum(),
-    );
-    for (witness, heard) in docket.heard() {
-        for same_id in heard.ledger.by_id.chunk_by(|a, b| a.0 == b.0) {
-            let (id, index) = same_id[0];
-            let first = *askers.entry(id).or_insert(witness);
-            if first != witness {
+/// Tells whether no two questions of the decision share an id.
+fn check_ids_across(index: &DecisionIndex, sink: &mut Diagnostics) -> bool {
+    let (mut askers, mut are_distinct) = (HashMap::default(), true);
+    for witness in &index.witnesses {
+        let Ok(questions) = &witness.questions else {
+            continue;
+        };
+        askers.reserve(questions.by_id.len());
+        for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
+            let (id, mention) = same_id[0];
+            let first = *askers.entry(id).or_insert(&witness.id);
+            if *first != witness.id {
                 let message = format_args!("id {id} is also that of a question to {first}");
-                sink.report(Code::DUPLICATE_ID, heard.path_of(index), message);
+                sink.report(
+                    Code::DUPLICATE_ID,
+                    path_of(witness, questions, mention),
+                    message,
+                );
             }
+            let is_copy = |&(_, other): &(_, usize)| questions.mentions[other].is_copy();
+            are_distinct &= *first == witness.id && same_id[1..].iter().all(is_copy);
         }
     }
+    are_distinct
 }

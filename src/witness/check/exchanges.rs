@@ -2,13 +2,14 @@
 
 use uuid::Uuid;
 
-use super::name_of;
+use super::{NO_TEXT, name_of};
 use crate::diagnostic::{Code, Diagnostics};
-use crate::schema::{Field, Timestamp};
+use crate::schema::{Field, Redactions, Timestamp};
+use crate::witness::batch::breaks::{Escapee, escapee_of};
 use crate::witness::batch::{Question, render};
 use crate::witness::dm::{MAX_DM_BYTES, pieces};
 use crate::witness::index::QuestionIndex;
-use crate::witness::model::{AgoraAnswer, AgoraExchange, Asked};
+use crate::witness::model::{AgoraAnswer, AgoraExchange};
 
 /// Where in an exchange a direct message stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,22 +29,23 @@ impl Slot {
     }
 }
 
-struct Checker<'f, 's> {
-    sink: &'f mut Diagnostics<'s>,
+struct Checker<'c, 's> {
+    sink: &'c mut Diagnostics<'s>,
+    redactions: &'c mut Redactions,
     messages: Vec<(Uuid, usize, Slot)>,
-    redacted: bool,
 }
 
-/// Reports what is wrong with `exchanges`. Tells whether a redaction was in the way.
+/// Reports what is wrong with `exchanges`.
 pub(super) fn check_exchanges(
     exchanges: &[Field<AgoraExchange>],
-    ledger: &QuestionIndex,
+    questions: &QuestionIndex,
+    redactions: &mut Redactions,
     sink: &mut Diagnostics,
-) -> bool {
+) {
     let mut checker = Checker {
         sink,
+        redactions,
         messages: Vec::with_capacity(3 * exchanges.len()),
-        redacted: false,
     };
     for (index, exchange) in exchanges.iter().enumerate() {
         if let Some(exchange) = exchange.known() {
@@ -52,30 +54,32 @@ pub(super) fn check_exchanges(
         }
     }
     checker.check_message_ids();
-    checker.check_silence(ledger);
-    checker.redacted
+    checker.check_silence(questions);
 }
 
 impl Checker<'_, '_> {
-    fn need<'v, T>(&mut self, field: &'v Field<T>) -> Option<&'v T> {
-        self.redacted |= field.known().is_none();
-        field.known()
-    }
-
     fn note_message(&mut self, id: &Field<Uuid>, exchange: usize, slot: Slot) {
-        if let Some(&id) = self.need(id) {
+        if let Some(&id) = self.redactions.need(id) {
             self.messages.push((id, exchange, slot));
         }
     }
 
     fn check_parts(&mut self, index: usize, exchange: &AgoraExchange) {
-        let Some(sent) = self.need(&exchange.sent) else {
+        let batch = long_batch(exchange);
+        let parts = batch.as_deref().map(|batch| pieces(batch, MAX_DM_BYTES));
+        if parts.as_deref().is_some_and(cut_forges_line) {
+            let message = "a line is so long that it was cut between two direct messages, and \
+                its rest can pass for a heading or question";
+            self.sink
+                .report(Code::FORGED_LINE, format_args!("/record/{index}"), message);
+        }
+        let Some(sent) = self.redactions.need(&exchange.sent) else {
             return;
         };
         for (nth, id) in sent.iter().enumerate() {
             self.note_message(id, index, Slot::Sent(nth));
         }
-        let (sent, parts) = (sent.len(), count_parts(exchange).unwrap_or(1));
+        let (sent, parts) = (sent.len(), parts.map_or(1, |parts| parts.len()));
         if sent < parts {
             let message = format_args!("{sent} of the batch's {parts} direct messages are listed");
             let path = format_args!("/record/{index}/sent");
@@ -84,12 +88,12 @@ impl Checker<'_, '_> {
     }
 
     fn check_replies(&mut self, index: usize, exchange: &AgoraExchange) {
-        self.need(&exchange.late.0);
+        self.redactions.need(&exchange.late.0);
         let answer = exchange.answer.iter().map(|answer| (Slot::Answer, answer));
         let late = exchange.late.0.items().iter().enumerate();
-        let mut previous = self.need(&exchange.sent_at).copied();
+        let mut previous = self.redactions.need(&exchange.sent_at).copied();
         for (slot, reply) in answer.chain(late.map(|(nth, reply)| (Slot::Late(nth), reply))) {
-            if let Some(reply) = self.need(reply) {
+            if let Some(reply) = self.redactions.need(reply) {
                 previous = self.check_reply(index, slot, reply, previous).or(previous);
             }
         }
@@ -103,7 +107,11 @@ impl Checker<'_, '_> {
         previous: Option<Timestamp>,
     ) -> Option<Timestamp> {
         self.note_message(&reply.message, index, slot);
-        let sent_at = *self.need(&reply.sent_at)?;
+        if slot == Slot::Answer && reply.text.known().is_some_and(|text| text.is_blank()) {
+            self.sink
+                .report(Code::ANSWER_EMPTY, slot.path(index), NO_TEXT);
+        }
+        let sent_at = *self.redactions.need(&reply.sent_at)?;
         if let Some(previous) = previous.filter(|&previous| sent_at < previous) {
             let message = format_args!("dated {sent_at}, but it follows a message of {previous}");
             let path = format_args!("{}/sent_at", slot.path(index));
@@ -126,28 +134,35 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn check_silence(&mut self, ledger: &QuestionIndex) {
-        if ledger.hides_unanswered() {
+    fn check_silence(&mut self, questions: &QuestionIndex) {
+        if questions.opaque_unanswered().is_some() {
             return;
         }
-        for same_id in ledger.by_id.chunk_by(|a, b| a.0 == b.0) {
-            let mut mentions = same_id.iter().map(|&(_, index)| &ledger.mentions[index]);
-            if mentions
-                .clone()
-                .all(|mention| matches!(mention.at, Asked::Message(_)))
+        for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
+            let mut mentions = same_id.iter().map(|&(_, index)| &questions.mentions[index]);
+            if mentions.clone().all(|mention| mention.nth.is_some())
                 && let Some(mention) = mentions.find(|mention| mention.answered == Some(false))
             {
                 let name = name_of(mention);
                 let message = format_args!("{name} got no answer, and is not in `unanswered`");
-                self.sink
-                    .report(Code::UNANSWERED_MISSING, ledger.path_of(mention), message);
+                self.sink.report(
+                    Code::UNANSWERED_MISSING,
+                    questions.path_of(mention),
+                    message,
+                );
             }
         }
     }
 }
 
-/// How many messages the exchange's batch splits into, unless a redaction hides that.
-fn count_parts(exchange: &AgoraExchange) -> Option<usize> {
+/// Whether a part opens within a line, and with what can pass for a heading or question.
+fn cut_forges_line(parts: &[&str]) -> bool {
+    let mut cuts = parts.windows(2);
+    cuts.any(|cut| !cut[0].ends_with('\n') && escapee_of(cut[1]) == Some(Escapee::Markup))
+}
+
+/// The text of the exchange's batch, if that is known and may take several messages.
+fn long_batch(exchange: &AgoraExchange) -> Option<String> {
     // Each byte of a question takes at most this many in a batch: an LF, and the longest indent.
     const MAX_GROWTH: usize = 16;
     const MAX_OVERHEAD: usize = 128;
@@ -158,7 +173,7 @@ fn count_parts(exchange: &AgoraExchange) -> Option<usize> {
             MAX_OVERHEAD + MAX_GROWTH * question.known()?.question.known()?.spelling().len();
     }
     if most_bytes <= MAX_DM_BYTES {
-        return Some(1);
+        return None;
     }
     let questions = questions.iter().map(|question| {
         let question = question.known()?;
@@ -168,10 +183,6 @@ fn count_parts(exchange: &AgoraExchange) -> Option<usize> {
             text: question.question.known()?.get(),
         })
     });
-    let text = render(
-        *exchange.round.known()?,
-        &questions.collect::<Option<Vec<_>>>()?,
-    )
-    .ok()?;
-    Some(pieces(text.as_str(), MAX_DM_BYTES).len())
+    let questions: Vec<_> = questions.collect::<Option<_>>()?;
+    render(*exchange.round.known()?, &questions).ok()
 }

@@ -10,6 +10,8 @@ pub use testimony::check_testimony;
 
 use super::index::Mention;
 
+const NO_TEXT: &str = "the reply to the batch has no text";
+
 /// A question as a message names it.
 fn name_of(mention: &Mention) -> String {
     match mention.id {

@@ -1,228 +1,225 @@
 //! Whether a decision's rounds and its testimonies point to each other.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::name_of;
 use crate::diagnostic::{Code, Diagnostics};
-use crate::schema::Field;
+use crate::schema::{Field, Gap, Redactions};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
-use crate::witness::index::QuestionIndex;
-use crate::witness::model::{Asked, Decision, WitnessQuestion};
+use crate::witness::index::{DecisionIndex, IndexedWitness, Pointer, QuestionIndex};
+use crate::witness::model::{CouncilRound, Omissions};
 
-/// A testimony that could be read, and which of its questions the rounds list.
-pub(super) struct Heard<'a> {
-    attachment: usize,
-    pub ledger: QuestionIndex<'a>,
-    /// By mention. Of the mentions that share an id, the first stands for all.
-    listed: Vec<bool>,
-    /// The seats and rounds of pointers that lead nowhere and have no id to go by.
-    strays: HashSet<(Option<Seat>, Option<u32>)>,
+/// The path of a mention within the decision.
+pub(super) fn path_of(
+    witness: &IndexedWitness,
+    questions: &QuestionIndex,
+    mention: usize,
+) -> String {
+    let within = questions.path_of(&questions.mentions[mention]);
+    let attachment = witness
+        .attachment
+        .expect("only an attachment has questions");
+    format!("/attachments/{attachment}/content{within}")
 }
 
-impl<'a> Heard<'a> {
-    pub fn new(attachment: usize, ledger: QuestionIndex<'a>) -> Self {
-        Self {
-            attachment,
-            listed: vec![false; ledger.mentions.len()],
-            ledger,
-            strays: HashSet::default(),
+/// What the pointers that were followed so far have listed.
+#[derive(Default)]
+struct Listed<'a> {
+    /// By witness and mention. Of the mentions that share an id, the first stands for all.
+    questions: Vec<Vec<bool>>,
+    /// The ids of faulty pointers, which list their questions whoever was asked.
+    misdirected: HashSet<QuestionId>,
+    /// The witness, seat and round of each pointer that leads nowhere and has no id to go by.
+    strays: HashSet<(usize, Option<Seat>, Option<u32>)>,
+    /// The witnesses without an attachment, each of which is reported once.
+    unattached: HashSet<&'a WitnessId<'a>>,
+    ids: Vec<u32>,
+}
+
+pub(super) fn check_pointers(
+    index: &DecisionIndex,
+    omissions: &Omissions,
+    ids_are_distinct: bool,
+    sink: &mut Diagnostics,
+) {
+    let mut listed = Listed::default();
+    for witness in &index.witnesses {
+        let mentions = witness.questions.as_ref().map_or(0, |q| q.mentions.len());
+        listed.questions.push(vec![false; mentions]);
+    }
+    let mut all_followed = index.decision.rounds.known().is_some_and(|rounds| {
+        let pointers =
+            |round: &Field<CouncilRound>| Some(round.known()?.witness_questions.0.known()?.len());
+        rounds.iter().all(|round| pointers(round).is_some())
+    });
+    for pointer in index.pointers() {
+        all_followed &= pointer.at.is_ok();
+        listed.add(index, &pointer, sink);
+    }
+    if index.hidden_name == Some(Gap::Redacted) && listed.unattached.is_empty() {
+        let message = "a redacted attachment may be a testimony, and was not checked";
+        sink.report_unchecked(Code::TESTIMONY_REDACTED, "/attachments", message);
+    }
+    check_redacted_rounds(index, sink);
+    if all_followed && !omissions.is_narrowed {
+        listed.report_unlisted(index, sink);
+        if ids_are_distinct {
+            report_gaps(index, listed.ids, sink);
+        }
+    }
+}
+
+impl<'a> Listed<'a> {
+    fn add(&mut self, index: &DecisionIndex, pointer: &Pointer<'a>, sink: &mut Diagnostics) {
+        let (Ok(_), Some(witness)) = (pointer.at, pointer.witness) else {
+            return;
+        };
+        self.ids.extend(pointer.id.map(QuestionId::get));
+        let fault = match (pointer.witness_index, pointer.lists) {
+            (None, _) if !self.unattached.insert(witness) => None,
+            (None, _) => unattached(witness, pointer),
+            (Some(witness), lists) => {
+                match lists {
+                    Some(question) => self.questions[witness][question] = true,
+                    None if pointer.id.is_some() => {}
+                    None => drop(self.strays.insert((witness, pointer.seat, pointer.round))),
+                }
+                index
+                    .questions_of(pointer)
+                    .and_then(|questions| misdirected(questions, pointer))
+            }
+        };
+        if let Some((code, message)) = fault {
+            self.misdirected.extend(pointer.id);
+            let (round, nth) = pointer.stands_at;
+            let path = format_args!("/rounds/{round}/witness_questions/{nth}");
+            match code {
+                Code::TESTIMONY_REDACTED => sink.report_unchecked(code, path, message),
+                _ => sink.report(code, path, message),
+            }
         }
     }
 
-    pub fn path_of(&self, mention: usize) -> String {
-        let within = self.ledger.path_of(&self.ledger.mentions[mention]);
-        format!("/attachments/{}/content{within}", self.attachment)
-    }
-
-    /// The mention that stands for the question with this id.
-    fn named(&self, id: Option<QuestionId>) -> Option<usize> {
-        Some(self.ledger.with_id(id?).first()?.1)
-    }
-
-    fn standing_for(&self, mention: usize) -> usize {
-        self.named(self.ledger.mentions[mention].id)
-            .unwrap_or(mention)
-    }
-
-    /// Lists the pointer's question, and says what is wrong with the pointer.
-    fn follow(&mut self, pointer: &Pointer) -> Option<(Code, String)> {
-        let found = self.ledger.find(pointer.at, pointer.id);
-        match self
-            .named(pointer.id)
-            .or_else(|| Some(self.standing_for(found?)))
-        {
-            Some(question) => self.listed[question] = true,
-            None if pointer.id.is_none() => drop(self.strays.insert((pointer.seat, pointer.round))),
-            None => {}
+    fn report_unlisted(&self, index: &DecisionIndex, sink: &mut Diagnostics) {
+        for (nth, witness) in index.witnesses.iter().enumerate() {
+            let Ok(questions) = &witness.questions else {
+                continue;
+            };
+            for (at, mention) in questions.mentions.iter().enumerate() {
+                let is_excused = || {
+                    self.strays.contains(&(nth, mention.seat, mention.round))
+                        || match mention.id {
+                            Some(id) => self.misdirected.contains(&id),
+                            None => questions.opaque(mention.at).is_some(),
+                        }
+                };
+                if !self.questions[nth][at] && questions.standing_for(at) == at && !is_excused() {
+                    let message = format_args!("no round points to {}", name_of(mention));
+                    sink.report(
+                        Code::QUESTION_UNLISTED,
+                        path_of(witness, questions, at),
+                        message,
+                    );
+                }
+            }
         }
-        let at = pointer.at;
-        if self.ledger.is_opaque(at) {
-            return None;
+    }
+}
+
+/// What to say of the first pointer to a witness who has no attachment.
+fn unattached(witness: &WitnessId, pointer: &Pointer) -> Option<(Code, String)> {
+    let (code, name) = (pointer.found.err()?, witness.attachment_name());
+    let message = match code {
+        Code::TESTIMONY_MISSING => format!("the decision has no attachment {name}"),
+        Code::TESTIMONY_REDACTED => format!("{name} may be among the redacted attachments"),
+        _ => return None,
+    };
+    Some((code, message))
+}
+
+/// What is wrong with a pointer into `questions`. A place that cannot be read has its own finding.
+fn misdirected(questions: &QuestionIndex, pointer: &Pointer) -> Option<(Code, String)> {
+    let at = pointer.at.ok()?;
+    let difference = |index: usize| {
+        let mention = &questions.mentions[index];
+        mention.differs_from(pointer.seat, pointer.round)
+    };
+    let (mention, part) = match pointer.found {
+        Ok(found) => {
+            let (mention, part) = (&questions.mentions[found], difference(found)?);
+            // If the pointer agrees with the twin, the twins' own mismatch is the one fault.
+            mention.twin.map_or(Some(part), difference)?;
+            (mention, part)
         }
-        let Some(found) = found else {
+        Err(Code::QUESTION_MISMATCH) => {
+            (&questions.mentions[questions.find(at, pointer.id)?], "id")
+        }
+        Err(Code::POINTER_DANGLING) => {
             let message = match pointer.id {
                 Some(id) => format!("the testimony has no question {id} at {at}"),
                 None => format!("the testimony has no question without an id at {at}"),
             };
             return Some((Code::POINTER_DANGLING, message));
-        };
-        let difference = |index: usize| {
-            let mention = &self.ledger.mentions[index];
-            let id_differs = (mention.id != pointer.id).then_some("id");
-            id_differs.or_else(|| mention.differs_from(pointer.seat, pointer.round))
-        };
-        let mention = &self.ledger.mentions[found];
-        let part = difference(found)?;
-        // If the pointer agrees with the twin, the twins' own mismatch is the one fault.
-        mention.twin.map_or(Some(part), difference)?;
-        let message = format!(
-            "{} has a different {part} at {at} of the testimony",
-            name_of(mention)
-        );
-        Some((Code::QUESTION_MISMATCH, message))
-    }
+        }
+        Err(_) => return None,
+    };
+    let name = name_of(mention);
+    let message = format!("{name} has a different {part} at {at} of the testimony");
+    Some((Code::QUESTION_MISMATCH, message))
+}
 
-    fn report_unlisted(&self, misdirected: &HashSet<QuestionId>, sink: &mut Diagnostics) {
-        for (index, mention) in self.ledger.mentions.iter().enumerate() {
-            let excused = || {
-                self.strays.contains(&(mention.seat, mention.round))
-                    || mention.id.map_or(self.ledger.is_opaque(mention.at), |id| {
-                        misdirected.contains(&id)
-                    })
-            };
-            if !self.listed[index] && self.standing_for(index) == index && !excused() {
-                let message = format_args!("no round points to {}", name_of(mention));
-                sink.report(Code::QUESTION_UNLISTED, self.path_of(index), message);
+fn check_redacted_rounds(index: &DecisionIndex, sink: &mut Diagnostics) {
+    let rounds = &index.decision.rounds;
+    let path = match rounds.items().iter().position(is_partly_redacted) {
+        Some(first) => format!("/rounds/{first}"),
+        None if matches!(rounds, Field::Redacted(_)) => "/rounds".to_owned(),
+        None => return,
+    };
+    let message = "the rounds are partly redacted, so not every pointer was checked";
+    sink.report_unchecked(Code::TESTIMONY_REDACTED, path, message);
+}
+
+fn is_partly_redacted(round: &Field<CouncilRound>) -> bool {
+    let mut redactions = Redactions::default();
+    if let Some(round) = redactions.need(round) {
+        for pointer in redactions
+            .need(&round.witness_questions.0)
+            .into_iter()
+            .flatten()
+        {
+            if let Some(pointer) = redactions.need(pointer) {
+                redactions.need(&round.number);
+                redactions.need(&pointer.seat);
+                redactions.need(&pointer.witness);
+                pointer.id.as_ref().map(|id| redactions.need(id));
+                pointer.at().map_or_else(|gap| redactions.note(gap), drop);
             }
         }
     }
+    redactions.any()
 }
 
-/// A decision's witnesses. One whose testimony cannot be read has been reported already.
-#[derive(Default)]
-pub(super) struct Docket<'a> {
-    witnesses: Vec<(WitnessId<'a>, Option<Heard<'a>>)>,
-    positions: HashMap<WitnessId<'a>, usize>,
-}
-
-impl<'a> Docket<'a> {
-    pub fn add(&mut self, witness: WitnessId<'a>, heard: Option<Heard<'a>>) {
-        self.positions.insert(witness.clone(), self.witnesses.len());
-        self.witnesses.push((witness, heard));
-    }
-
-    pub fn has(&self, witness: &WitnessId<'a>) -> bool {
-        self.positions.contains_key(witness)
-    }
-
-    pub fn heard(&self) -> impl Iterator<Item = (&WitnessId<'a>, &Heard<'a>)> {
-        let witnesses = self.witnesses.iter();
-        witnesses.filter_map(|(witness, heard)| Some((witness, heard.as_ref()?)))
-    }
-
-    fn follow(&mut self, pointer: &Pointer<'a>, names_hidden: bool) -> Option<(Code, String)> {
-        let witness = pointer.witness;
-        if let Some(&position) = self.positions.get(witness) {
-            return self.witnesses[position].1.as_mut()?.follow(pointer);
-        }
-        self.add(witness.clone(), None);
-        let name = witness.attachment_name();
-        Some(if names_hidden {
-            (
-                Code::TESTIMONY_REDACTED,
-                format!("{name} may be among the redacted attachments"),
-            )
-        } else {
-            (
-                Code::TESTIMONY_MISSING,
-                format!("the decision has no attachment {name}"),
-            )
-        })
-    }
-}
-
-/// A pointer that can be followed. A redacted seat or round is None.
-struct Pointer<'a> {
-    witness: &'a WitnessId<'a>,
-    at: Asked,
-    id: Option<QuestionId>,
-    seat: Option<Seat>,
-    round: Option<u32>,
-}
-
-impl<'a> Pointer<'a> {
-    fn new(question: &'a Field<WitnessQuestion<'a>>, round: Option<u32>) -> Option<Self> {
-        let question = question.known()?;
-        Some(Self {
-            witness: question.witness.known()?,
-            at: question.at()?,
-            id: match &question.id {
-                Some(id) => Some(*id.known()?),
-                None => None,
-            },
-            seat: question.seat.known().copied(),
-            round,
-        })
-    }
-}
-
-pub(super) fn check_pointers<'a>(
-    decision: &'a Decision<'a>,
-    docket: &mut Docket<'a>,
-    sink: &mut Diagnostics,
-) {
-    let names_hidden = decision.attachments.0.known().is_none_or(|attachments| {
-        let mut names = attachments
-            .iter()
-            .map(|attached| attached.known()?.name.known());
-        names.any(|name| name.is_none())
-    });
-    let mut told_of_hidden_names = false;
-    // A faulty pointer still lists the question whose id it names, whoever was asked.
-    let mut misdirected = HashSet::default();
-    let mut pointers_hidden = decision.rounds.known().is_none();
-    let mut first_redacted = pointers_hidden.then(|| "/rounds".to_owned());
-    for (index, round) in decision.rounds.items().iter().enumerate() {
-        let number = round
-            .known()
-            .and_then(|round| round.number.known())
-            .copied();
-        let questions = round
-            .known()
-            .and_then(|round| round.witness_questions.0.known());
-        pointers_hidden |= questions.is_none();
-        let mut partly_redacted = false;
-        for (nth, question) in questions.into_iter().flatten().enumerate() {
-            let Some(pointer) = Pointer::new(question, number) else {
-                pointers_hidden = true;
-                continue;
-            };
-            partly_redacted |= pointer.seat.is_none() || pointer.round.is_none();
-            if let Some((code, message)) = docket.follow(&pointer, names_hidden) {
-                misdirected.extend(pointer.id);
-                told_of_hidden_names |= code == Code::TESTIMONY_REDACTED;
-                let path = format_args!("/rounds/{index}/witness_questions/{nth}");
-                match code {
-                    Code::TESTIMONY_REDACTED => sink.report_unchecked(code, path, message),
-                    _ => sink.report(code, path, message),
-                }
+/// Reports each run of ids that neither a pointer, with one of `ids`, nor a testimony has.
+fn report_gaps(index: &DecisionIndex, mut ids: Vec<u32>, sink: &mut Diagnostics) {
+    for witness in &index.witnesses {
+        match &witness.questions {
+            Ok(questions) if !questions.hides_questions() => {
+                ids.extend(questions.by_id.iter().map(|(id, _)| id.get()));
             }
-        }
-        if pointers_hidden || partly_redacted {
-            first_redacted.get_or_insert_with(|| format!("/rounds/{index}"));
+            _ => return,
         }
     }
-    if names_hidden && !told_of_hidden_names {
-        let message = "a redacted attachment may be a testimony, and was not checked";
-        sink.report_unchecked(Code::TESTIMONY_REDACTED, "/attachments", message);
+    if index.hidden_name.is_some() {
+        return;
     }
-    if let Some(path) = first_redacted {
-        let message = "the rounds are partly redacted, so not every pointer was checked";
-        sink.report_unchecked(Code::TESTIMONY_REDACTED, path, message);
-    }
-    if !pointers_hidden {
-        docket
-            .heard()
-            .for_each(|(_, heard)| heard.report_unlisted(&misdirected, sink));
+    ids.push(0);
+    ids.sort_unstable();
+    for pair in ids.windows(2).filter(|pair| pair[1] - pair[0] > 1) {
+        let missing = match (pair[0] + 1, pair[1] - 1) {
+            (first, last) if first == last => format!("the id {first}"),
+            (first, last) => format!("an id from {first} to {last}"),
+        };
+        let message = format_args!("no question has {missing}, though one has {}", pair[1]);
+        sink.report(Code::QUESTION_MISSING, "/rounds", message);
     }
 }

@@ -1,53 +1,93 @@
 //! The checks within one testimony.
 
 use super::exchanges::check_exchanges;
-use super::name_of;
+use super::{NO_TEXT, name_of};
 use crate::diagnostic::{Code, Diagnostics};
 use crate::witness::batch::breaks::{self, Escapee};
-use crate::witness::index::{Mention, QuestionIndex, Wording};
-use crate::witness::model::{Asked, Testimony, TestimonyRecord};
+use crate::witness::index::{Mention, QuestionIndex, Unlisted, Wording};
+use crate::witness::model::{Asked, TestimonyRecord};
 
-/// Reports all that is wrong with `testimony`, and gives the index that it built.
-pub fn check_testimony<'a>(
-    testimony: &'a Testimony<'a>,
-    sink: &mut Diagnostics,
-) -> QuestionIndex<'a> {
-    let mut ledger = QuestionIndex::new(testimony);
-    let witness = testimony.witness.known();
-    if witness.is_some_and(|witness| witness.source.0.is_some()) {
-        let message = "the record tells how the witness is reached";
-        sink.report(Code::SOURCE_LEAKED, "/witness/source", message);
+/// Reports all that is wrong with the testimony that `questions` indexes.
+pub fn check_testimony(questions: &QuestionIndex, sink: &mut Diagnostics) {
+    let testimony = questions.testimony;
+    for path in testimony.leaks() {
+        sink.report(
+            Code::SOURCE_LEAKED,
+            path,
+            "the record tells how the witness is reached",
+        );
     }
-    check_batches(&ledger, sink);
-    for mention in &ledger.mentions {
+    check_batches(questions, sink);
+    check_turns(questions, sink);
+    for mention in &questions.mentions {
         match mention.twin {
             Some(original) if mention.is_copy() => {
-                check_copy(&ledger, mention, &ledger.mentions[original], sink);
+                check_copy(questions, mention, &questions.mentions[original], sink);
             }
-            _ => check_line_breaks(&ledger, mention, sink),
+            _ => check_line_breaks(questions, mention, sink),
         }
     }
-    check_ids(&ledger, sink);
+    check_ids(questions, sink);
+    let mut redactions = questions.redactions;
     if let Some(TestimonyRecord::Exchanges(exchanges)) = testimony.record.known() {
-        ledger.redacted |= check_exchanges(exchanges, &ledger, sink);
+        check_exchanges(exchanges, questions, &mut redactions, sink);
     }
-    ledger.redacted |= witness.and_then(|witness| witness.id.known()).is_none();
-    if ledger.redacted {
+    if let Some(witness) = redactions.need(&testimony.witness) {
+        redactions.need(&witness.id);
+    }
+    if redactions.any() {
         let message = "part of the testimony is redacted, and was not checked";
         sink.report_unchecked(Code::TESTIMONY_REDACTED, "", message);
     }
-    ledger
 }
 
-fn check_batches(ledger: &QuestionIndex, sink: &mut Diagnostics) {
-    let in_turns = matches!(
-        ledger.testimony.record.known(),
-        Some(TestimonyRecord::Conversation(_))
-    );
+fn check_turns(questions: &QuestionIndex, sink: &mut Diagnostics) {
+    let Some(TestimonyRecord::Conversation(request)) = questions.testimony.record.known() else {
+        return;
+    };
+    let path = |index| questions.path_to(Asked::Message(index));
+    for batch in questions
+        .batches
+        .iter()
+        .filter(|batch| batch.canonical.is_ok())
+    {
+        let next = batch.index + 1;
+        let is_empty = || {
+            request.turns.items()[next]
+                .known()
+                .is_some_and(|turn| !turn.has_text)
+        };
+        match batch.answered {
+            Some(false) => {
+                let message = "no assistant turn follows the batch";
+                sink.report(Code::ANSWER_MISSING, path(batch.index), message);
+            }
+            Some(true) if is_empty() => sink.report(Code::ANSWER_EMPTY, path(next), NO_TEXT),
+            _ => {}
+        }
+    }
+    for &(index, how) in &questions.unlisted_turns {
+        let message = match how {
+            Unlisted::NoBatch => "this turn tells the witness something that is no batch",
+            Unlisted::BesideBatch => "this turn tells the witness something beside its batch",
+            Unlisted::HiddenBatch => {
+                "this turn has a batch that readers miss: it is not the last text of a user's \
+                 turn, or its block's type or its first line is misspelled"
+            }
+        };
+        sink.report(Code::TURN_UNLISTED, path(index), message);
+    }
+}
+
+fn check_batches(questions: &QuestionIndex, sink: &mut Diagnostics) {
     let mut previous_round = None;
-    for batch in &ledger.batches {
+    for batch in &questions.batches {
         let mut report = |code, message: &dyn std::fmt::Display| {
-            sink.report(code, ledger.path_to(Asked::Message(batch.index)), message);
+            sink.report(
+                code,
+                questions.path_to(Asked::Message(batch.index)),
+                message,
+            );
         };
         match &batch.canonical {
             Ok(true) => {}
@@ -63,9 +103,6 @@ fn check_batches(ledger: &QuestionIndex, sink: &mut Diagnostics) {
                 continue;
             }
         }
-        if in_turns && batch.answered == Some(false) {
-            report(Code::ANSWER_MISSING, &"no assistant turn follows the batch");
-        }
         if let Some((round, previous)) = batch.round.zip(previous_round)
             && round < previous
         {
@@ -78,7 +115,7 @@ fn check_batches(ledger: &QuestionIndex, sink: &mut Diagnostics) {
     }
 }
 
-fn check_line_breaks(ledger: &QuestionIndex, mention: &Mention, sink: &mut Diagnostics) {
+fn check_line_breaks(questions: &QuestionIndex, mention: &Mention, sink: &mut Diagnostics) {
     let Some(wording) = &mention.wording else {
         return;
     };
@@ -99,10 +136,15 @@ fn check_line_breaks(ledger: &QuestionIndex, mention: &Mention, sink: &mut Diagn
     };
     let name = name_of(mention);
     let message = format_args!("in {name}, a line break other than LF starts {follows}");
-    sink.report(code, ledger.path_of(mention), message);
+    sink.report(code, questions.path_of(mention), message);
 }
 
-fn check_copy(ledger: &QuestionIndex, copy: &Mention, original: &Mention, sink: &mut Diagnostics) {
+fn check_copy(
+    questions: &QuestionIndex,
+    copy: &Mention,
+    original: &Mention,
+    sink: &mut Diagnostics,
+) {
     let (code, problem) = if original.answered == Some(true) {
         (
             Code::ANSWERED_AND_UNANSWERED,
@@ -118,25 +160,25 @@ fn check_copy(ledger: &QuestionIndex, copy: &Mention, original: &Mention, sink: 
     let message = format_args!(
         "{} {problem} at {}",
         name_of(copy),
-        ledger.path_of(original)
+        questions.path_of(original)
     );
-    sink.report(code, ledger.path_of(copy), message);
+    sink.report(code, questions.path_of(copy), message);
 }
 
-fn check_ids(ledger: &QuestionIndex, sink: &mut Diagnostics) {
-    for same_id in ledger.by_id.chunk_by(|a, b| a.0 == b.0) {
+fn check_ids(questions: &QuestionIndex, sink: &mut Diagnostics) {
+    for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
         let id = same_id[0].0;
-        let mentions = same_id.iter().map(|&(_, index)| &ledger.mentions[index]);
-        let mut questions = mentions.filter(|mention| !mention.is_copy());
-        let Some(first) = questions.next() else {
+        let mentions = same_id.iter().map(|&(_, index)| &questions.mentions[index]);
+        let mut distinct = mentions.filter(|mention| !mention.is_copy());
+        let Some(first) = distinct.next() else {
             continue;
         };
-        for other in questions {
+        for other in distinct {
             let message = format_args!(
                 "id {id} is also that of the question at {}",
-                ledger.path_of(first)
+                questions.path_of(first)
             );
-            sink.report(Code::DUPLICATE_ID, ledger.path_of(other), message);
+            sink.report(Code::DUPLICATE_ID, questions.path_of(other), message);
         }
     }
 }

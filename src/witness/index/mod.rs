@@ -1,7 +1,12 @@
 //! Where each question stands, and what came of it.
 
+mod attached;
+mod decision;
 mod questions;
 mod resolve;
+mod user_turn;
 
-pub use questions::{Mention, QuestionIndex, Wording};
+pub use attached::{Attached, choose_attachments};
+pub use decision::{DecisionIndex, IndexedWitness, Pointer};
+pub use questions::{Mention, QuestionIndex, Unlisted, Wording, code_of};
 pub use resolve::{Resolved, resolve_decision, resolve_testimony};

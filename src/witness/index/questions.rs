@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::json::{self, Reader, Text};
-use crate::schema::{Field, List, Load, is_marker};
+use super::user_turn::{lone_question, looks_like_batch};
+use crate::diagnostic::Code;
+use crate::json::Text;
+use crate::schema::{Field, Gap, List, Redactions, is_marker};
 use crate::witness::batch::{self, BatchError, Quoted};
 use crate::witness::ids::{QuestionId, Seat};
 use crate::witness::model::{
@@ -29,7 +31,7 @@ impl Wording<'_> {
     }
 }
 
-/// One mention of a question. Whatever is redacted is None, and equals anything.
+/// One mention of a question. Whatever is not known is None, and equals anything.
 #[derive(Debug)]
 pub struct Mention<'a> {
     /// The turn, exchange or unanswered entry that holds it.
@@ -95,6 +97,25 @@ pub struct Batch {
     pub canonical: Result<bool, BatchError>,
 }
 
+/// How a turn tells the witness something that no pointer can list.
+#[derive(Clone, Copy, Debug)]
+pub enum Unlisted {
+    /// It comes after the first batch, and holds none.
+    NoBatch,
+    /// It comes after the first batch, and holds more than its own.
+    BesideBatch,
+    /// It holds a batch where, or spelled so that, a reader does not find it.
+    HiddenBatch,
+}
+
+/// The code that says why a field is not known.
+pub fn code_of(gap: Gap) -> Code {
+    match gap {
+        Gap::Redacted => Code::TESTIMONY_REDACTED,
+        Gap::Invalid => Code::SCHEMA,
+    }
+}
+
 /// Everything that a testimony asks.
 #[derive(Debug)]
 pub struct QuestionIndex<'a> {
@@ -106,54 +127,73 @@ pub struct QuestionIndex<'a> {
     pub mentions: Vec<Mention<'a>>,
     /// The id and index of each mention that has an id, sorted.
     pub by_id: Vec<(QuestionId, usize)>,
+    /// The turns that tell the witness something which is no question of a batch.
+    pub unlisted_turns: Vec<(usize, Unlisted)>,
     /// Whether a redaction hides anything that the checks need.
-    pub redacted: bool,
-    /// The places whose questions cannot all be told, sorted.
-    opaque: Vec<Asked>,
+    pub redactions: Redactions,
+    /// The places whose questions cannot all be told, sorted, each with the code that says why.
+    opaque: Vec<(Asked, Code)>,
 }
 
 impl<'a> QuestionIndex<'a> {
     /// Indexes `testimony`, parsing its batches.
     pub fn new(testimony: &'a Testimony<'a>) -> Self {
-        let mut ledger = Self {
+        let mut questions = Self {
             testimony,
             batches: Vec::new(),
             mentions: Vec::with_capacity(12),
             by_id: Vec::new(),
-            redacted: false,
+            unlisted_turns: Vec::new(),
+            redactions: Redactions::default(),
             opaque: Vec::new(),
         };
-        match ledger.need(&testimony.record) {
-            Some(TestimonyRecord::Conversation(request)) => ledger.add_turns(&request.turns),
+        match questions.need(&testimony.record) {
+            Some(TestimonyRecord::Conversation(request)) => questions.add_turns(&request.turns),
             Some(TestimonyRecord::Exchanges(exchanges)) => {
                 for (index, exchange) in exchanges.iter().enumerate() {
-                    ledger.add_exchange(index, exchange);
+                    questions.add_exchange(index, exchange);
                 }
             }
             None => {}
         }
-        ledger.need(&testimony.unanswered.0);
+        questions.need(&testimony.unanswered.0);
         for (index, entry) in testimony.unanswered.0.items().iter().enumerate() {
-            ledger.add_unanswered(Asked::Unanswered(index), entry);
+            questions.add_unanswered(Asked::Unanswered(index), entry);
         }
-        ledger.index_ids();
-        ledger
+        questions.index_ids();
+        questions
     }
 
-    /// Whether `at` may hold questions that cannot be read.
-    pub fn is_opaque(&self, at: Asked) -> bool {
-        let all_hidden = match (at, &self.testimony.record) {
-            (Asked::Unanswered(_), _) => self.testimony.unanswered.0.known().is_none(),
-            (_, Field::Known(TestimonyRecord::Conversation(c))) => c.turns.known().is_none(),
-            (_, record) => record.known().is_none(),
+    /// Why `at` may hold questions that cannot be read, if it may.
+    pub fn opaque(&self, at: Asked) -> Option<Code> {
+        let whole = match (at, &self.testimony.record) {
+            (Asked::Unanswered(_), _) => self.testimony.unanswered.0.get().err(),
+            (_, Field::Known(TestimonyRecord::Conversation(c))) => c.turns.get().err(),
+            (_, record) => record.get().err(),
         };
-        all_hidden || self.opaque.binary_search(&at).is_ok()
+        let part = self.opaque.binary_search_by_key(&at, |&(at, _)| at);
+        whole.map(code_of).or(part.ok().map(|i| self.opaque[i].1))
     }
 
-    /// Whether `unanswered` may hold questions that cannot be read.
-    pub fn hides_unanswered(&self) -> bool {
-        self.is_opaque(Asked::Unanswered(0))
-            || matches!(self.opaque.last(), Some(Asked::Unanswered(_)))
+    /// Why `unanswered` may hold questions that cannot be read, if it may.
+    pub fn opaque_unanswered(&self) -> Option<Code> {
+        let last = self.opaque.last();
+        let entry = last.filter(|(at, _)| matches!(at, Asked::Unanswered(_)));
+        entry
+            .map(|&(_, why)| why)
+            .or_else(|| self.opaque(Asked::Unanswered(0)))
+    }
+
+    /// Whether any place may hold questions that cannot be read.
+    pub fn hides_questions(&self) -> bool {
+        let mut whole_lists = [Asked::Message(0), Asked::Unanswered(0)].into_iter();
+        !self.opaque.is_empty() || whole_lists.any(|at| self.opaque(at).is_some())
+    }
+
+    /// The first of the mentions that share this one's id, which stands for them all.
+    pub fn standing_for(&self, mention: usize) -> usize {
+        let named = self.mentions[mention].id.map(|id| self.with_id(id)[0].1);
+        named.unwrap_or(mention)
     }
 
     /// The entries of `by_id` for one id.
@@ -199,14 +239,15 @@ impl<'a> QuestionIndex<'a> {
     }
 
     fn need<'f, T>(&mut self, field: &'f Field<T>) -> Option<&'f T> {
-        self.redacted |= field.known().is_none();
-        field.known()
+        self.redactions.need(field)
     }
 
     /// Like `need`, for a part without which the questions at `at` cannot be told.
     fn need_at<'f, T>(&mut self, at: Asked, field: &'f Field<T>) -> Option<&'f T> {
-        if field.known().is_none() {
-            self.opaque.push(at);
+        if let Err(gap) = field.get()
+            && self.opaque.last().is_none_or(|&(last, _)| last != at)
+        {
+            self.opaque.push((at, code_of(gap)));
         }
         self.need(field)
     }
@@ -214,22 +255,39 @@ impl<'a> QuestionIndex<'a> {
     fn add_turns(&mut self, turns: &'a List<Turn<'a>>) {
         self.need(turns);
         let turns = turns.items();
+        // Turns before the first batch are the witness's own prompt.
+        let mut has_begun = false;
         for (index, turn) in turns.iter().enumerate() {
             let at = Asked::Message(index);
-            if let Some(turn) = self.need_at(at, turn)
-                && self.need_at(at, &turn.role).is_some()
-                && let Some(text) = &turn.last_text
-                && let Some(text) = self.need_at(at, text)
-            {
-                let answered = turns.get(index + 1).map_or(Some(false), |next| {
-                    Some(*next.known()?.role.known()? == Role::Assistant)
-                });
-                self.add_user_text(index, text, answered);
+            let Some(turn) = self.need_at(at, turn) else {
+                continue;
+            };
+            if matches!(self.need_at(at, &turn.role), None | Some(Role::Assistant)) {
+                continue;
             }
+            let answered = turns.get(index + 1).map_or(Some(false), |next| {
+                Some(*next.known()?.role.known()? == Role::Assistant)
+            });
+            let asks = match turn.last_text.as_ref().map(|text| self.need_at(at, text)) {
+                Some(Some(text)) => self.add_user_text(index, text, answered),
+                Some(None) => continue,
+                None => false,
+            };
+            let unlisted = match (asks, turn.blocks) {
+                (true, 1) => None,
+                _ if turn.count_strings(looks_like_batch) > usize::from(asks) => {
+                    Some(Unlisted::HiddenBatch)
+                }
+                (true, _) => has_begun.then_some(Unlisted::BesideBatch),
+                (false, _) => has_begun.then_some(Unlisted::NoBatch),
+            };
+            has_begun |= asks || unlisted.is_some();
+            self.unlisted_turns.extend(unlisted.map(|how| (index, how)));
         }
     }
 
-    fn add_user_text(&mut self, index: usize, text: &'a str, answered: Option<bool>) {
+    /// Tells whether the text puts questions.
+    fn add_user_text(&mut self, index: usize, text: &'a str, answered: Option<bool>) -> bool {
         let first = self.mentions.len();
         let mention = |id, seat, wording| Mention {
             at: Asked::Message(index),
@@ -245,7 +303,9 @@ impl<'a> QuestionIndex<'a> {
             let outline = batch::parse(text, |question| {
                 let (id, seat, hidden) = (question.id, question.seat, is_marker(question.span));
                 let wording = (!hidden).then_some(Wording::Quoted(question));
-                self.redacted |= hidden;
+                if hidden {
+                    self.redactions.note(Gap::Redacted);
+                }
                 self.mentions.push(mention(Some(id), Some(seat), wording));
             });
             let round = outline.as_ref().ok().map(|outline| outline.round);
@@ -256,11 +316,12 @@ impl<'a> QuestionIndex<'a> {
             self.mentions.push(mention(None, seat, wording));
             (self.need(&round).copied(), Ok(true))
         } else {
-            return;
+            return false;
         };
         if canonical.is_err() {
             self.mentions.truncate(first);
-            self.opaque.push(Asked::Message(index));
+            self.opaque
+                .push((Asked::Message(index), Code::BATCH_MALFORMED));
         }
         for mention in &mut self.mentions[first..] {
             mention.round = round;
@@ -271,6 +332,7 @@ impl<'a> QuestionIndex<'a> {
             answered,
             canonical,
         });
+        true
     }
 
     fn add_exchange(&mut self, index: usize, exchange: &'a Field<AgoraExchange<'a>>) {
@@ -354,21 +416,4 @@ fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, usize)]) {
             }
         }
     }
-}
-
-/// The seat, round and text of a question from before batches, which a turn carried as JSON.
-fn lone_question(text: &str) -> Option<(Field<Seat>, Field<u32>, Field<Text<'_>>)> {
-    if !text.trim_start().starts_with('{') {
-        return None;
-    }
-    let (mut seat, mut round, mut question) = (None, None, None);
-    let read = json::read(text, |reader: &mut Reader| {
-        reader.object(|value, key| match &**key {
-            "asked_by" => Load::load(value).map(|read| seat = Some(read)),
-            "round" => Load::load(value).map(|read| round = Some(read)),
-            "question" => Load::load(value).map(|read| question = Some(read)),
-            _ => value.skip(),
-        })
-    });
-    read.ok().and(Some((seat?, round?, question?)))
 }

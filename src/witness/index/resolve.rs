@@ -4,15 +4,18 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::questions::{Mention, QuestionIndex, Wording};
+use super::{DecisionIndex, Mention, QuestionIndex, Wording};
 use crate::diagnostic::{Code, Result};
-use crate::schema::{Field, is_marker};
+use crate::schema::{Field, Marker};
+use crate::witness::dm;
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
-use crate::witness::model::{
-    AgoraAnswer, Asked, Decision, Testimony, TestimonyRecord, Unheard, WitnessQuestion,
-};
+use crate::witness::model::{AgoraExchange, Asked, TestimonyRecord, Unheard};
+
+/// The text of a reply, or why it is not known.
+pub type Said<'a> = Field<Cow<'a, str>>;
 
 /// A question and what came of it. Whatever is redacted or cannot be found is None.
+#[derive(Default)]
 pub struct Resolved<'a> {
     /// When it was asked.
     pub round: Option<u32>,
@@ -26,175 +29,182 @@ pub struct Resolved<'a> {
     pub at: Option<Asked>,
     /// What was asked.
     pub text: Option<&'a Wording<'a>>,
-    /// The reply to its whole batch, or the marker in its place.
-    pub answer: Option<&'a Field<Cow<'a, str>>>,
+    /// The reply to its whole batch.
+    pub answer: Option<&'a Said<'a>>,
+    /// The witness's later messages about its batch.
+    pub late: Option<&'a Vec<Said<'a>>>,
     /// Why there is no answer, if the testimony says.
     pub why: Option<&'a Field<Unheard<'a>>>,
     /// Why there is neither an answer nor a reason.
     pub unresolved: Option<Code>,
 }
 
-/// A testimony's questions, and the answer to each of its batches.
+/// What came back for one batch.
+struct Replies<'a> {
+    answer: Option<Said<'a>>,
+    late: Vec<Said<'a>>,
+}
+
+/// A testimony's questions, and the replies to each of its batches.
 struct Answers<'a> {
-    ledger: QuestionIndex<'a>,
-    by_batch: HashMap<usize, Field<Cow<'a, str>>>,
+    questions: &'a QuestionIndex<'a>,
+    by_batch: HashMap<usize, Replies<'a>>,
 }
 
 impl<'a> Answers<'a> {
-    fn new(testimony: &'a Testimony<'a>) -> Self {
-        let ledger = QuestionIndex::new(testimony);
-        let answered = ledger
-            .batches
-            .iter()
-            .filter(|batch| batch.answered == Some(true));
-        let answer = |index| Some((index, answer_to(testimony.record.known()?, index)?));
-        let by_batch = answered.filter_map(|batch| answer(batch.index)).collect();
-        Self { ledger, by_batch }
+    fn new(questions: &'a QuestionIndex<'a>) -> Self {
+        let replies = questions.batches.iter().filter_map(|batch| {
+            let replies = match questions.testimony.record.known()? {
+                TestimonyRecord::Conversation(request) => {
+                    batch.answered.filter(|&answered| answered)?;
+                    let text = request.turns.items()[batch.index + 1].known()?.text();
+                    let answer = Some(text.and_then(|text| said(text.into())));
+                    let late = Vec::new();
+                    Replies { answer, late }
+                }
+                TestimonyRecord::Exchanges(all) => replies_in(all[batch.index].known()?),
+            };
+            Some((batch.index, replies))
+        });
+        let by_batch = replies.collect();
+        Self {
+            questions,
+            by_batch,
+        }
     }
 
     fn resolve<'s>(&'s self, mention: &'s Mention<'s>) -> Resolved<'s> {
-        let testimony = self.ledger.testimony;
-        let twin = mention.twin.map(|twin| &self.ledger.mentions[twin]);
+        let testimony = self.questions.testimony;
+        let twin = mention.twin.map(|twin| &self.questions.mentions[twin]);
         let (first, last) = match twin {
             Some(twin) if mention.is_copy() => (twin, mention),
             twin => (mention, twin.unwrap_or(mention)),
         };
-        let answer = match first.at {
+        let replies = match first.at {
             Asked::Message(index) => self.by_batch.get(&index),
             Asked::Unanswered(_) => None,
         };
+        let answer = replies.and_then(|replies| replies.answer.as_ref());
         let why = match last.at {
-            Asked::Unanswered(index) if answer.is_none() => testimony.unanswered.0.items()[index]
-                .known()
-                .map(|entry| &entry.why),
+            Asked::Unanswered(index) if answer.is_none() => {
+                let entry = testimony.unanswered.0.items()[index].known();
+                entry.map(|entry| &entry.why)
+            }
             _ => None,
         };
-        let unresolved = (answer.is_none() && why.is_none()).then_some(match first.nth {
-            _ if self.ledger.redacted => Code::TESTIMONY_REDACTED,
-            Some(_) => Code::UNANSWERED_MISSING,
-            None => Code::ANSWER_MISSING,
-        });
+        let witness = testimony.witness.known();
         Resolved {
             round: first.round,
             seat: first.seat,
-            witness: testimony
-                .witness
-                .known()
-                .and_then(|witness| witness.id.known()),
+            witness: witness.and_then(|witness| witness.id.known()),
             id: first.id,
             at: Some(first.at),
             text: first.wording.as_ref(),
             answer,
+            late: replies.map(|replies| &replies.late),
             why,
-            unresolved,
+            unresolved: (answer.is_none() && why.is_none()).then(|| self.why_silent(first)),
         }
     }
 
-    /// The mention that a pointer leads to, or why there is none.
-    fn follow(&self, at: Asked, id: Option<QuestionId>) -> std::result::Result<usize, Code> {
-        let ledger = &self.ledger;
-        match ledger.find(at, id) {
-            Some(found) if ledger.mentions[found].id == id => Ok(found),
-            _ if ledger.is_opaque(at) && ledger.redacted => Err(Code::TESTIMONY_REDACTED),
-            _ if ledger.is_opaque(at) => Err(Code::BATCH_MALFORMED),
-            Some(_) => Err(Code::QUESTION_MISMATCH),
-            None => Err(Code::POINTER_DANGLING),
+    /// The finding that explains a question with neither an answer nor a reason.
+    fn why_silent(&self, mention: &Mention) -> Code {
+        match mention.at {
+            Asked::Message(index) if mention.nth.is_none() => {
+                let next_turn = self.questions.opaque(Asked::Message(index + 1));
+                let hidden = next_turn.filter(|_| mention.answered.is_none());
+                hidden.unwrap_or(Code::ANSWER_MISSING)
+            }
+            at if mention.id.is_none() => self.questions.opaque(at).unwrap_or(Code::SCHEMA),
+            _ if mention
+                .id
+                .is_some_and(|id| self.questions.with_id(id).len() > 1) =>
+            {
+                Code::DUPLICATE_ID
+            }
+            _ => (self.questions.opaque_unanswered()).unwrap_or(Code::UNANSWERED_MISSING),
         }
     }
 }
 
-fn answer_to<'a>(record: &'a TestimonyRecord<'a>, batch: usize) -> Option<Field<Cow<'a, str>>> {
-    let text: Cow<str> = match record {
-        TestimonyRecord::Conversation(request) => {
-            request.turns.items()[batch + 1].known()?.text().into()
-        }
-        TestimonyRecord::Exchanges(exchanges) => match exchanges[batch].known()?.answer.as_ref()? {
-            Field::Known(AgoraAnswer {
-                text: Field::Known(text),
-                ..
-            }) => text.get(),
-            Field::Known(AgoraAnswer {
-                text: Field::Redacted(marker),
-                ..
-            })
-            | Field::Redacted(marker) => Cow::Borrowed(marker),
-        },
-    };
-    Some(match is_marker(&text) {
-        true => Field::Redacted(text.into()),
-        false => Field::Known(text),
-    })
+fn said(text: Cow<str>) -> Said {
+    Marker::parse(&text).map_or(Field::Known(text), Field::Redacted)
 }
 
-/// Gives `each` the testimony's questions, by round and then by id.
+fn replies_in<'a>(exchange: &'a AgoraExchange<'a>) -> Replies<'a> {
+    let late = &exchange.late.0;
+    let mut texts: Vec<Said> = (exchange.answer.iter().chain(late.items()))
+        .map(|message| message.as_ref().and_then(|message| message.text.as_ref()))
+        .map(|text| text.and_then(|text| Field::Known(text.get())))
+        .collect();
+    if late.known().is_none() {
+        texts.push(late.as_ref().and_then(|_| Field::Invalid));
+    }
+    let mut late = join_parts(texts);
+    let answer = exchange.answer.is_some().then(|| late.remove(0));
+    Replies { answer, late }
+}
+
+/// The messages, with each whole set of labelled parts joined in the place of its first.
+fn join_parts(messages: Vec<Said>) -> Vec<Said> {
+    let mut messages: Vec<Option<Said>> = messages.into_iter().map(Some).collect();
+    let mut open_sets: HashMap<usize, Vec<usize>> = HashMap::default();
+    for index in 0..messages.len() {
+        let text_at = |index: usize| Some(&**messages[index].as_ref()?.known()?);
+        let Some(total) = text_at(index).and_then(dm::labelled_total) else {
+            continue;
+        };
+        let set = open_sets.entry(total).or_default();
+        set.push(index);
+        if set.len() == total {
+            let set = std::mem::take(set);
+            let parts: Vec<&str> = set.iter().filter_map(|&index| text_at(index)).collect();
+            if let Ok(joined) = dm::join(&parts).map(Cow::into_owned) {
+                set.iter().for_each(|&index| messages[index] = None);
+                messages[set[0]] = Some(Field::Known(joined.into()));
+            }
+        }
+    }
+    messages.into_iter().flatten().collect()
+}
+
+/// Gives `each` a testimony's questions, by round and then by id.
 pub fn resolve_testimony(
-    testimony: &Testimony,
+    questions: &QuestionIndex,
     mut each: impl FnMut(Resolved) -> Result<()>,
 ) -> Result<()> {
-    let answers = Answers::new(testimony);
-    let mentions = answers.ledger.mentions.iter();
-    let mut questions: Vec<_> = mentions.filter(|mention| !mention.is_copy()).collect();
-    questions.sort_by_key(|mention| (mention.round, mention.id));
-    questions
-        .into_iter()
-        .try_for_each(|mention| each(answers.resolve(mention)))
+    let answers = Answers::new(questions);
+    let mut asked: Vec<_> = questions.mentions.iter().filter(|m| !m.is_copy()).collect();
+    asked.sort_by_key(|mention| (mention.round, mention.id));
+    let mut asked = asked.into_iter();
+    asked.try_for_each(|mention| each(answers.resolve(mention)))
 }
 
 /// Gives `each` the question of every pointer, in the order of the rounds.
 pub fn resolve_decision(
-    decision: &Decision,
+    index: &DecisionIndex,
     mut each: impl FnMut(Resolved) -> Result<()>,
 ) -> Result<()> {
-    let testimonies = decision.testimonies().map(|(index, witness, attachment)| {
-        let testimony = attachment.testimony().transpose();
-        let testimony = testimony.map_err(|fault| fault.under(index).under("attachments"))?;
-        let why_not = match attachment.content {
-            Some(_) => Code::TESTIMONY_REDACTED,
-            None => Code::TESTIMONY_OMITTED,
-        };
-        Ok((witness, testimony.ok_or(why_not)))
-    });
-    let testimonies: Vec<_> = testimonies.collect::<Result<_>>()?;
-    // Reversed, so that of two attachments with one name the first is kept.
-    let by_witness: HashMap<_, _> = (testimonies.iter().rev())
-        .map(|(witness, read)| (witness.as_str(), read.as_ref().map(Answers::new)))
+    let witnesses = index.witnesses.iter();
+    let answers: Vec<_> = witnesses
+        .map(|w| w.questions.as_ref().ok().map(Answers::new))
         .collect();
-    let follow = |pointer: &WitnessQuestion, id| {
-        let (witness, at) = pointer
-            .witness
-            .known()
-            .zip(pointer.at())
-            .ok_or(Code::TESTIMONY_REDACTED)?;
-        let answers = by_witness
-            .get(witness.as_str())
-            .ok_or(Code::TESTIMONY_MISSING)?;
-        let answers = answers.as_ref().map_err(|&&code| code)?;
-        let found = match pointer.id {
-            Some(Field::Redacted(_)) => Err(Code::TESTIMONY_REDACTED),
-            _ => answers.follow(at, id),
+    index.pointers().try_for_each(|pointer| {
+        let answers = pointer.witness_index.and_then(|i| answers[i].as_ref());
+        let resolved = match (pointer.found, answers) {
+            (Ok(found), Some(answers)) => answers.resolve(&answers.questions.mentions[found]),
+            (found, _) => Resolved {
+                round: pointer.round,
+                seat: pointer.seat,
+                id: pointer.id,
+                unresolved: found.err(),
+                ..Resolved::default()
+            },
         };
-        Ok(answers.resolve(&answers.ledger.mentions[found?]))
-    };
-    for (_, round) in decision.rounds.known_items() {
-        for (_, pointer) in round.witness_questions.0.known_items() {
-            let id = pointer.id.as_ref().and_then(Field::known).copied();
-            let resolved = follow(pointer, id).unwrap_or_else(|code| Resolved {
-                round: round.number.known().copied(),
-                seat: pointer.seat.known().copied(),
-                witness: None,
-                id,
-                at: None,
-                text: None,
-                answer: None,
-                why: None,
-                unresolved: Some(code),
-            });
-            let witness = pointer.witness.known();
-            each(Resolved {
-                witness,
-                ..resolved
-            })?;
-        }
-    }
-    Ok(())
+        let witness = pointer.witness;
+        each(Resolved {
+            witness,
+            ..resolved
+        })
+    })
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::num::NonZeroU32;
 
 use crate::diagnostic::{Fault, Result, quote};
-use crate::json::{self, Kind, Reader, Text, Writer};
+use crate::json::{Kind, Reader, Text, Writer};
 use crate::schema::object::{missing, once, require};
 use crate::schema::{Field, List, Load, Raw, Save};
 
@@ -33,7 +33,11 @@ pub struct Turn<'j> {
     pub role: Field<Role>,
     /// In a user's turn, the last text: the place of a batch.
     pub last_text: Option<Field<Cow<'j, str>>>,
-    content: Raw<'j>,
+    /// Whether it has text that is not blank, or a gap that may hide some.
+    pub has_text: bool,
+    /// How many blocks it has. A string counts as one.
+    pub blocks: u32,
+    content: Field<Raw<'j>>,
 }
 
 impl<'j> Load<'j> for Conversation<'j> {
@@ -41,15 +45,15 @@ impl<'j> Load<'j> for Conversation<'j> {
         let (mut model, mut turns, mut max_tokens) = (None, None, None);
         let ((), json) = Raw::around(reader, |request| {
             request.object(|value, key| match &**key {
-                "model" => once(&mut model, value.text()?),
-                "messages" => once(&mut turns, Load::load(value)?),
-                "max_tokens" => once(&mut max_tokens, Field::<NonZeroU32>::load(value)?),
+                "model" => once(&mut model, value, Field::<Text>::load),
+                "messages" => once(&mut turns, value, Load::load),
+                "max_tokens" => once(&mut max_tokens, value, Field::<NonZeroU32>::load),
                 _ => value.skip(),
             })
         })?;
-        require(model, "model")?;
-        let turns = require(turns, "messages")?;
-        require(max_tokens, "max_tokens")?;
+        require(model, "model", reader)?;
+        let turns = require(turns, "messages", reader)?;
+        require(max_tokens, "max_tokens", reader)?;
         Ok(Self { json, turns })
     }
 }
@@ -77,60 +81,97 @@ impl Load<'_> for Role {
 impl<'j> Load<'j> for Turn<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         let is_user = |role: &Option<_>| matches!(role, Some(Field::Known(Role::User)));
-        let (mut role, mut content, mut last_text) = (None, None, None);
+        let (mut role, mut content) = (None, None);
+        let (mut last_text, mut has_text, mut blocks) = (None, false, 0);
         reader.object(|value, key| match &**key {
-            "role" => once(&mut role, Load::load(value)?),
-            "content" => {
-                let read =
-                    |value: &mut _| texts(value, is_user(&role), |text| last_text = Some(text));
-                once(&mut content, Raw::around(value, read)?.1)
-            }
+            "role" => once(&mut role, value, Load::load),
+            "content" => once(&mut content, value, |value| {
+                let each = |text: Option<Field<Text<'j>>>| {
+                    blocks += 1;
+                    if let Some(text) = text {
+                        has_text |= text.known().is_none_or(|text| !text.is_blank());
+                        last_text = Some(text);
+                    }
+                };
+                Field::read(value, |value| {
+                    Ok(Raw::around(value, |value| texts(value, is_user(&role), each))?.1)
+                })
+            }),
             _ => value.skip(),
         })?;
-        let last_text = last_text.filter(|_| is_user(&role)).map(|text| match text {
-            Field::Known(text) => Field::Known(text.into_cow()),
-            Field::Redacted(marker) => Field::Redacted(marker),
-        });
+        let is_user = is_user(&role);
+        let role = require(role, "role", reader)?;
+        let content = require(content, "content", reader)?;
+        let last_text = match content {
+            Field::Known(_) => last_text,
+            gap => Some(gap.and_then(|_| Field::Invalid)),
+        };
+        let unescaped = |text: Field<Text<'j>>| text.and_then(|text| Field::Known(text.into_cow()));
         Ok(Self {
-            role: require(role, "role")?,
-            content: require(content, "content")?,
-            last_text,
+            role,
+            last_text: last_text.filter(|_| is_user).map(unescaped),
+            has_text: has_text || content.known().is_none(),
+            blocks,
+            content,
         })
     }
 }
 
-impl Turn<'_> {
+impl<'j> Turn<'j> {
     /// The turn's text blocks, with an empty line between two.
-    pub fn text(&self) -> String {
-        let mut blocks = Vec::new();
-        let read = json::read(self.content.json(), |content| {
-            texts(content, true, |text| match text {
-                Field::Known(text) => blocks.push(text.into_cow()),
-                Field::Redacted(marker) => blocks.push(marker.into_string().into()),
-            })
-        });
-        read.expect("the content was checked as it was loaded");
-        blocks.join("\n\n")
+    pub fn text(&self) -> Field<String> {
+        self.content.and_then(|content| {
+            let mut blocks = Vec::new();
+            let read = texts(&mut Reader::new(content.json()), true, |text| match text {
+                Some(Field::Known(text)) => blocks.push(text.into_cow()),
+                Some(Field::Redacted(marker)) => blocks.push(marker.to_string().into()),
+                Some(Field::Invalid) | None => {}
+            });
+            read.expect("the content was checked as it was loaded");
+            Field::Known(blocks.join("\n\n"))
+        })
+    }
+
+    /// How many strings pass `test`, of the content itself and the members of its blocks,
+    /// whatever their types.
+    pub fn count_strings(&self, test: impl Fn(&str) -> bool) -> usize {
+        let Some(content) = self.content.known() else {
+            return 0;
+        };
+        let mut count = 0;
+        let mut visit = |value: &mut Reader| match value.peek()? {
+            Kind::String => value.string().map(|text| count += usize::from(test(&text))),
+            _ => value.skip(),
+        };
+        let mut reader = Reader::new(content.json());
+        let read = match reader.peek() {
+            Ok(Kind::Array) => reader.array(|block| match block.peek()? {
+                Kind::Object => block.object(|value, _| visit(value)),
+                _ => visit(block),
+            }),
+            _ => visit(&mut reader),
+        };
+        read.map_or(0, |()| count)
     }
 }
 
-/// Gives `each` the texts of a message's content. A redacted block may have been one.
+/// Gives `each` the text of every block of a message's content, or None if it is no text block.
+/// A block that is not known may have been one.
 ///
 /// Text that is `wanted` is unescaped in the same pass.
 #[inline]
 fn texts<'j>(
     content: &mut Reader<'j>,
     wanted: bool,
-    mut each: impl FnMut(Field<Text<'j>>),
+    mut each: impl FnMut(Option<Field<Text<'j>>>),
 ) -> Result<()> {
     match content.peek()? {
-        Kind::String => text(content, wanted).map(each),
+        Kind::String => text(content, wanted).map(Some).map(each),
         Kind::Array => content.array(|item| {
-            match Field::read(item, |item| block(item, wanted))? {
-                Field::Known(Some(text)) => each(text),
-                Field::Known(None) => {}
-                Field::Redacted(marker) => each(Field::Redacted(marker)),
-            }
+            each(match Field::read(item, |item| block(item, wanted))? {
+                Field::Known(text) => text,
+                gap => Some(gap.and_then(|_| Field::Invalid)),
+            });
             Ok(())
         }),
         _ => Err(content.unexpected("a string or an array of blocks")),
@@ -150,15 +191,14 @@ fn text<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Field<Text<'j>>> {
 fn block<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Option<Field<Text<'j>>>> {
     let (mut is_text, mut body) = (None, None);
     reader.object(|value, key| match &**key {
-        "type" => once(
-            &mut is_text,
-            Field::read(value, |kind| Ok(kind.word()? == "text"))?,
-        ),
+        "type" => once(&mut is_text, value, |kind| {
+            Field::read(kind, |kind| Ok(kind.word()? == "text"))
+        }),
         // A block of an unknown type may hold anything under this key.
-        "text" => match value.peek()? {
-            Kind::String => once(&mut body, Ok(text(value, wanted)?)),
-            _ => once(&mut body, value.attempt(|value| text(value, wanted))?),
-        },
+        "text" => once(&mut body, value, |value| match value.peek()? {
+            Kind::String => text(value, wanted).map(Ok),
+            _ => value.attempt(|value| Err(value.unexpected(Kind::String.name()))),
+        }),
         _ => value.skip(),
     })?;
     match is_text.ok_or_else(|| missing("type"))? {
@@ -167,6 +207,6 @@ fn block<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Option<Field<Text<
             body.map(Some).map_err(|fault| fault.under("text"))
         }
         Field::Known(false) => Ok(None),
-        Field::Redacted(marker) => Ok(Some(Field::Redacted(marker))),
+        gap => Ok(Some(gap.and_then(|_| Field::Invalid))),
     }
 }

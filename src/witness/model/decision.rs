@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Display};
 
-use super::Testimony;
 use crate::diagnostic::{Fault, Result};
-use crate::json::{self, Text};
+use crate::json::{self, Members, Reader, Text};
 use crate::schema::object::define;
-use crate::schema::{Field, List, Load, Object, OptionalList, Raw, Unescaped};
+use crate::schema::{Field, Gap, List, Load, Object, OptionalList, Raw, Unescaped};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 
 define! {
@@ -25,7 +24,7 @@ define! {
         number: Field<u32>,
         round_type: Field<Text<'j>>,
         responses: Field<Vec<Raw<'j>>>,
-        steward_contribution: Raw<'j>,
+        steward_contribution: Field<Raw<'j>>,
         witness_questions: OptionalList<WitnessQuestion<'j>>,
     }
 }
@@ -90,46 +89,47 @@ impl Display for Asked {
 }
 
 impl WitnessQuestion<'_> {
-    /// Where it points, unless that is redacted.
-    pub fn at(&self) -> Option<Asked> {
-        match &self.message {
-            Some(index) => Some(Asked::Message(*index.known()? as usize)),
-            None => Some(Asked::Unanswered(
-                *self.unanswered.as_ref()?.known()? as usize
-            )),
+    /// Where it points.
+    pub fn at(&self) -> std::result::Result<Asked, Gap> {
+        match (&self.message, &self.unanswered) {
+            (Some(index), None) => Ok(Asked::Message(*index.get()? as usize)),
+            (None, Some(index)) => Ok(Asked::Unanswered(*index.get()? as usize)),
+            _ => Err(Gap::Invalid),
         }
     }
 }
 
-impl Attachment<'_> {
-    /// The witness whose testimony this is named as.
-    pub fn witness(&self) -> Option<WitnessId<'static>> {
-        WitnessId::of_attachment(self.name.known()?)
+impl<'j> Decision<'j> {
+    /// Whether an object that has `key` is meant as a decision.
+    pub fn is_telling_key(key: &str) -> bool {
+        key == "rounds"
     }
 
-    /// Reads the content as a testimony. None if it is left out or redacted.
-    pub fn testimony(&self) -> Option<Result<Testimony<'_>>> {
-        let content = self.content.as_ref()?.known()?;
-        Some(json::read(content, Testimony::load).map_err(|fault| fault.under("content")))
+    /// Reads what is left of a decision in a download of one attachment: that alone. Its id and
+    /// title are those of the log entry around it, and it has no rounds.
+    pub fn from_excerpt(excerpt: &mut Reader<'j>, log_entry: &Members<'j>) -> Result<Self> {
+        let mut decision = json::read(r#"{"id": "", "title": "", "rounds": []}"#, Self::load)?;
+        for (field, key) in [(&mut decision.id, "id"), (&mut decision.title, "title")] {
+            if let Some(Ok(text)) = log_entry.get(key).map(|text| json::read(text, Load::load)) {
+                *field = text;
+            }
+        }
+        excerpt.object(|value, _| Load::load(value).map(|read| decision.attachments = read))?;
+        Ok(decision)
+    }
+
+    /// Whether it tells how the Council voted. One that does not is a draft.
+    pub fn is_finished(&self) -> bool {
+        let mut keys = self.extra.members().iter();
+        keys.any(|(key, _)| matches!(&**key, "final_votes" | "outcome" | "vote_tally"))
     }
 }
 
-impl Decision<'_> {
-    /// The attached testimonies: each one's index, witness and attachment.
-    pub fn testimonies(
-        &self,
-    ) -> impl Iterator<Item = (usize, WitnessId<'static>, &Attachment<'_>)> {
-        let attachments = self.attachments.0.known_items();
-        attachments.filter_map(|(index, attached)| Some((index, attached.witness()?, attached)))
-    }
-
-    /// Refuses a decision with a testimony that does not load.
-    pub fn verify_testimonies(&self) -> Result<()> {
-        self.testimonies().try_for_each(|(index, _, attachment)| {
-            let testimony = attachment.testimony().transpose();
-            testimony
-                .map(drop)
-                .map_err(|fault| fault.under(index).under("attachments"))
-        })
-    }
+/// What a download says that it left out of a decision.
+#[derive(Clone, Debug, Default)]
+pub struct Omissions<'j> {
+    /// The names of the attachments that it lists beside the decision.
+    pub listed: Vec<Unescaped<'j>>,
+    /// Whether it was narrowed to one round or one attachment.
+    pub is_narrowed: bool,
 }

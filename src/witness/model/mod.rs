@@ -4,11 +4,13 @@ mod conversation;
 mod decision;
 mod source;
 mod testimony;
+mod unheard;
 
 pub use conversation::{Conversation, Role, Turn};
-pub use decision::{Asked, Attachment, CouncilRound, Decision, WitnessQuestion};
+pub use decision::{Asked, Attachment, CouncilRound, Decision, Omissions, WitnessQuestion};
 pub use source::{Source, SourceSlot, Witness};
 pub use testimony::{
-    API_REFUSAL, AgoraAnswer, AgoraExchange, BatchedQuestion, Testimony, TestimonyRecord,
-    Unanswered, Unheard, WitnessBatch,
+    AgoraAnswer, AgoraExchange, BatchedQuestion, Testimony, TestimonyRecord, Unanswered,
+    WitnessBatch,
 };
+pub use unheard::Unheard;

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use uuid::Uuid;
 
 use crate::diagnostic::{Fault, Result};
-use crate::json::{self, Kind, Reader, Text, Writer};
+use crate::json::{self, Reader, Text, Writer};
 use crate::schema::object::{define, missing};
-use crate::schema::{Defaulted, Extra, Field, Load, Object, Raw, Save, is_marker};
+use crate::schema::{Declared, Defaulted, Extra, Field, Load, Object, Raw, Save, is_marker};
 use crate::witness::ids::WitnessId;
 
 define! {
@@ -37,18 +37,26 @@ pub struct SourceSlot<'j>(pub Option<Raw<'j>>);
 
 impl<'j> Load<'j> for SourceSlot<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        let (withheld, raw) = Raw::around(reader, |source| match source.peek()? {
-            Kind::String => source
-                .string()
-                .map(|text| text == "redacted" || is_marker(&text)),
-            kind => source.skip().map(|()| kind == Kind::Null),
-        })?;
-        Ok(Self((!withheld).then_some(raw)))
+        Ok(Self(
+            Some(Raw::load(reader)?).filter(|&raw| !is_withheld(raw)),
+        ))
     }
 
     fn absent() -> Option<Self> {
         Some(Self(None))
     }
+}
+
+fn is_withheld(source: Raw) -> bool {
+    let text = Reader::new(source.json()).string();
+    source.json() == "null" || text.is_ok_and(|text| text == "redacted" || is_marker(&text))
+}
+
+/// Whether an unknown member of a witness or a testimony is a source, or the private part of one,
+/// that was misspelled or put in the wrong place.
+pub(super) fn is_stray_source((key, value): &(Cow<str>, Raw)) -> bool {
+    let mut private = ["source", "endpoint", "api_key_env", "anthropic"].iter();
+    private.any(|name| key.trim().eq_ignore_ascii_case(name)) && !is_withheld(*value)
 }
 
 impl Save for SourceSlot<'_> {
@@ -140,7 +148,7 @@ impl<'j> Source<'j> {
 }
 
 fn refuse_unknown(extra: &Extra, known: &[&str]) -> Result<()> {
-    if extra.members.is_empty() {
+    if extra.members().is_empty() {
         return Ok(());
     }
     Err(Fault::schema(format_args!(

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use uuid::Uuid;
 
-use super::{Conversation, Witness};
-use crate::diagnostic::{Fault, Result};
-use crate::json::{self, Kind, Reader, Text, Writer};
+use super::source::is_stray_source;
+use super::{Conversation, Unheard, Witness};
+use crate::diagnostic::Result;
+use crate::json::{Kind, Reader, Text, Writer};
 use crate::schema::object::define;
-use crate::schema::{Field, List, Load, Object, OptionalList, Raw, Save, Timestamp};
+use crate::schema::{Extra, Field, List, Load, Object, OptionalList, Save, Timestamp};
 use crate::witness::ids::{QuestionId, Seat};
 
 define! {
@@ -70,26 +71,53 @@ define! {
     }
 }
 
-define! {
-    /// What the API said of a refusal.
-    ApiRefusal<'j> {
-        category: Option<Text<'j>>,
-        explanation: Option<Text<'j>>,
-    }
-}
-
 impl Object for Testimony<'_> {}
 impl Object for AgoraExchange<'_> {}
 impl Object for WitnessBatch<'_> {}
 impl Object for BatchedQuestion<'_> {}
 impl Object for AgoraAnswer<'_> {}
 impl Object for Unanswered<'_> {}
-impl Object for ApiRefusal<'_> {}
 
 impl Testimony<'_> {
-    /// The testimony without a source that it should never have held.
+    /// Whether an object that has `key` is meant as a testimony.
+    pub fn is_telling_key(key: &str) -> bool {
+        matches!(key, "witness" | "record")
+    }
+
+    /// Whether an object with these keys has all that a testimony needs.
+    pub fn has_required_keys(keys: &[Cow<str>]) -> bool {
+        let has = |wanted| keys.iter().any(|key| key == wanted);
+        has("witness") && has("record")
+    }
+
+    /// The path of each source that it holds, though it never should.
+    pub fn leaks(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        let mut add_strays = |within: &str, extra: &Extra| {
+            let strays = extra.members().iter().filter(|m| is_stray_source(m));
+            paths.extend(strays.map(|(key, _)| format!("{within}/{key}")));
+        };
+        add_strays("", &self.extra);
+        if let Some(witness) = self.witness.known() {
+            add_strays("/witness", &witness.extra);
+            paths.extend(witness.source.0.map(|_| "/witness/source".to_owned()));
+        }
+        paths
+    }
+
+    /// The testimony without its [`Testimony::leaks`].
     pub fn without_source(mut self) -> Self {
+        let remove_strays = |extra: &mut Extra| {
+            if !extra.members().is_empty() {
+                extra
+                    .edit()
+                    .members
+                    .retain(|member| !is_stray_source(member));
+            }
+        };
+        remove_strays(&mut self.extra);
         if let Field::Known(witness) = &mut self.witness {
+            remove_strays(&mut witness.extra);
             witness.source.0 = None;
         }
         self
@@ -120,67 +148,6 @@ impl Save for TestimonyRecord<'_> {
         match self {
             Self::Conversation(conversation) => conversation.save(out),
             Self::Exchanges(exchanges) => exchanges.save(out),
-        }
-    }
-}
-
-/// The one reason whose details have keys that we know.
-pub const API_REFUSAL: &str = "api_refusal";
-
-/// Why a question got no answer. A reason from a later release is kept as it is.
-#[derive(Clone, Debug)]
-pub struct Unheard<'j> {
-    /// The tag, such as `busy`.
-    pub reason: Cow<'j, str>,
-    /// What the tag holds, if it is an object's key.
-    pub details: Option<Raw<'j>>,
-}
-
-impl<'j> Unheard<'j> {
-    /// Refuses a known reason with the wrong details.
-    pub fn new(reason: Cow<'j, str>, details: Option<Raw<'j>>) -> Result<Self> {
-        let refuse = |cause| Err(Fault::schema(format_args!("the reason `{reason}` {cause}")));
-        let checked = match (&*reason, details.map(Raw::json)) {
-            ("other", Some(json)) => json::read(json, Reader::text).map(drop),
-            (API_REFUSAL, Some(json)) => json::read(json, Field::<ApiRefusal>::load).map(drop),
-            ("other" | API_REFUSAL, None) => return refuse("needs its details"),
-            (
-                "refusal" | "max_tokens" | "unreachable" | "busy" | "timed_out" | "unparsed"
-                | "withdrawn",
-                Some(_),
-            ) => return refuse("takes no details"),
-            _ => Ok(()),
-        };
-        checked.map_err(|fault| fault.under(&reason))?;
-        Ok(Self { reason, details })
-    }
-}
-
-impl<'j> Load<'j> for Unheard<'j> {
-    fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        const EXPECTED: &str = "a reason: a string, or an object with one key";
-        match reader.peek()? {
-            Kind::String => Self::new(reader.word()?, None),
-            Kind::Object => {
-                let mut tags = Vec::new();
-                reader.object(|value, key| {
-                    Raw::load(value).map(|raw| tags.push((key.clone(), raw)))
-                })?;
-                match <[_; 1]>::try_from(tags) {
-                    Ok([(reason, details)]) => Self::new(reason, Some(details)),
-                    Err(_) => Err(Fault::schema(format_args!("expected {EXPECTED}"))),
-                }
-            }
-            _ => Err(reader.unexpected(EXPECTED)),
-        }
-    }
-}
-
-impl Save for Unheard<'_> {
-    fn save(&self, out: &mut Writer) {
-        match self.details {
-            Some(details) => out.object(|out| details.save(out.key(&self.reason))),
-            None => out.string(&self.reason),
         }
     }
 }

@@ -1,0 +1,85 @@
+"""A report as the commands that check records print it, and their exit status."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import NoReturn, TypeAlias
+
+import click
+
+from onrecord._archive import OnProgress
+from onrecord._report import COUNTS, SEVERITIES, Report
+from onrecord._terminal import inert, wants_color
+from onrecord.cli import _options, exit_on
+from onrecord.cli._progress import progress_bar
+
+# How many findings each format needs as objects.
+KEPT_FINDINGS = {"text": 100, "json": 0}
+_COLORS = {"error": "red", "warning": "yellow"}
+
+# Does the job. It is given what shows progress, and what takes the findings as JSON.
+Run: TypeAlias = Callable[[OnProgress | None, Callable[[str], object] | None], Report]
+
+
+def report_and_exit(run: Run, output: str, strict: bool) -> NoReturn:
+    """Do a job, print its report in the format `output`, and exit with its status."""
+    report = (_print_json if output == "json" else _print_text)(run)
+    sys.stdout.flush()
+    _options.warn_of_uncalled(report.uncalled_tools)
+    exit_on(report.problems)
+    sys.exit(1 if report.errors or (strict and report.warnings) else 0)
+
+
+def _print_json(run: Run) -> Report:
+    sys.stdout.write('{"findings": [')
+    # A bar would draw over findings that stream to the same terminal.
+    with progress_bar(wanted=not sys.stdout.isatty()) as progress:
+        report = run(progress, sys.stdout.write)
+    totals = {name: getattr(report, name) for name in (*COUNTS, "errors", "warnings")}
+    totals |= {
+        name: told for name in ("uncalled_tools", "problems") if (told := getattr(report, name))
+    }
+    print("\n]," if report.codes else "],", json.dumps(totals).removeprefix("{"))
+    return report
+
+
+def _print_text(run: Run) -> Report:
+    with progress_bar() as progress:
+        report = run(progress, None)
+    lines = []
+    for finding in report.findings:
+        label = f": {finding.severity} {finding.code}:"
+        place, _, rest = inert(str(finding)).partition(label)
+        lines.append(place + click.style(label, fg=_COLORS[finding.severity]) + rest)
+    if unshown := report.codes.total() - len(report.findings):
+        lines.append(f"... and {unshown:,} more; --format json lists them all")
+    if report.codes:
+        lines += ["", *_counts_by_code(report), ""]
+    lines.append(_summary(report))
+    click.echo("\n".join(lines), color=wants_color())
+    return report
+
+
+def _counts_by_code(report: Report) -> list[str]:
+    width = len(f"{max(report.codes.values()):,}")
+    rows = sorted((SEVERITIES[code], -count, code) for code, count in report.codes.items())
+    return [
+        f"  {-count:{width},}  {click.style(f'{severity:7}', fg=_COLORS[severity])}  {code}"
+        for severity, count, code in rows
+    ]
+
+
+def _summary(report: Report) -> str:
+    def count(number: int, noun: str) -> str:
+        return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+    calls = f" with {count(report.calls, 'tool call')}" if report.calls else ""
+    ignored = f"; {count(report.ignored, 'file')} ignored" if report.ignored else ""
+    return click.style(
+        f"{count(report.records, 'record')}{calls}: {report.invalid:,} invalid, "
+        f"{report.unchecked:,} unchecked, {report.skipped:,} skipped; "
+        f"{count(report.errors, 'error')}, {count(report.warnings, 'warning')}"
+        f"{ignored}{'; incomplete' if report.problems else ''}",
+        fg="red" if not report.ok else "yellow" if report.warnings else "green",
+        bold=True,
+    )

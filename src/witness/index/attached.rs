@@ -1,0 +1,104 @@
+//! The testimonies that a decision carries as attachments.
+
+use foldhash::HashMap;
+
+use super::code_of;
+use crate::diagnostic::{Code, Fault, Result};
+use crate::json::{self, Reader};
+use crate::schema::Load;
+use crate::witness::ids::WitnessId;
+use crate::witness::model::{Attachment, Decision, Testimony};
+
+/// An attachment that is named as a testimony, or holds one under any other name.
+pub struct Attached<'a> {
+    /// Its index among the attachments.
+    pub index: usize,
+    /// The attachment itself.
+    pub attachment: &'a Attachment<'a>,
+    /// The witness whom its name names.
+    pub witness: Option<WitnessId<'static>>,
+    /// Whether pointers to that witness lead here. Otherwise it is a stray copy.
+    pub is_chosen: bool,
+    /// What it holds, or the code that says why that cannot be told.
+    pub testimony: std::result::Result<Testimony<'a>, Code>,
+    /// Why its content does not load, with paths within the content.
+    pub faults: Vec<Fault>,
+}
+
+impl<'a> Attached<'a> {
+    /// Reads all the testimonies of `decision`, in the order of its attachments.
+    pub fn read_all(decision: &'a Decision<'a>) -> Vec<Self> {
+        let attachments = || decision.attachments.0.known_items();
+        let names = attachments().filter_map(|(index, a)| Some((index, &**a.name.known()?)));
+        let chosen = choose_attachments(names);
+        let read = attachments().filter_map(|(index, attachment)| {
+            let name = attachment.name.known();
+            let witness = name.and_then(|name| WitnessId::of_attachment(name));
+            let is_chosen = witness.as_ref().is_some_and(|id| chosen[id] == index);
+            let content = attachment.content.as_ref();
+            if witness.is_none() && !holds_testimony(content?.known()?) {
+                return None;
+            }
+            let (testimony, faults) = match content.map(|content| content.get()) {
+                Some(Ok(content)) => load(content),
+                Some(Err(gap)) => (Err(code_of(gap)), Vec::new()),
+                None => (Err(Code::TESTIMONY_OMITTED), Vec::new()),
+            };
+            Some(Self {
+                index,
+                attachment,
+                witness,
+                is_chosen,
+                testimony,
+                faults,
+            })
+        });
+        read.collect()
+    }
+
+    /// Refuses testimonies of which any does not load.
+    pub fn verify_all(attached: &[Self]) -> Result<()> {
+        attached.iter().try_for_each(|attached| {
+            let fault = attached.faults.first().cloned().map(Box::new);
+            let fault = fault.map(|f| {
+                f.under("content")
+                    .under(attached.index)
+                    .under("attachments")
+            });
+            fault.map_or(Ok(()), Err)
+        })
+    }
+}
+
+/// Which attachment pointers to each witness lead to: the first of those that have its exact
+/// name, or else the first whose name names it.
+pub fn choose_attachments<'n>(
+    names: impl Iterator<Item = (usize, &'n str)>,
+) -> HashMap<WitnessId<'static>, usize> {
+    let mut best = HashMap::default();
+    for (index, name) in names {
+        if let Some(witness) = WitnessId::of_attachment(name) {
+            let rank = (name != witness.attachment_name(), index);
+            let so_far = best.entry(witness).or_insert(rank);
+            *so_far = rank.min(*so_far);
+        }
+    }
+    best.into_iter()
+        .map(|(id, (_, index))| (id, index))
+        .collect()
+}
+
+fn holds_testimony(content: &str) -> bool {
+    let (_, met) = Reader::new(content).rooted(|root| root.object(|value, _| value.skip()));
+    Testimony::has_required_keys(&met.keys)
+}
+
+fn load(content: &str) -> (std::result::Result<Testimony<'_>, Code>, Vec<Fault>) {
+    let (read, mut faults) = json::read_leniently(content, Testimony::load);
+    let read = read.map_err(|fault| {
+        let code = fault.code;
+        faults.push(*fault);
+        code
+    });
+    (read, faults)
+}

@@ -1,0 +1,37 @@
+//! What a user's turn may hold besides a batch.
+
+use crate::json::{self, Reader, Text};
+use crate::schema::{Field, Load};
+use crate::witness::batch::{self, HEADING};
+use crate::witness::ids::Seat;
+
+/// Whether `text` is a batch, or would be one but for the spelling of its first line.
+pub(super) fn looks_like_batch(text: &str) -> bool {
+    let from_first_letter = |text| str::trim_start_matches(text, |c: char| !c.is_alphabetic());
+    let words = from_first_letter(HEADING)
+        .trim_end_matches("(round ")
+        .trim_end();
+    let text = from_first_letter(text);
+    let opening = text.get(..words.len());
+    opening.is_some_and(|opening| opening.eq_ignore_ascii_case(words))
+        || text.split_once('\n').is_some_and(|(_, questions)| {
+            batch::parse(&*format!("{HEADING}0)\n{questions}"), drop).is_ok()
+        })
+}
+
+/// The seat, round and text of a question from before batches, which a turn carried as JSON.
+pub(super) fn lone_question(text: &str) -> Option<(Field<Seat>, Field<u32>, Field<Text<'_>>)> {
+    if !text.trim_start().starts_with('{') {
+        return None;
+    }
+    let (mut seat, mut round, mut question) = (None, None, None);
+    let read = json::read(text, |reader: &mut Reader| {
+        reader.object(|value, key| match &**key {
+            "asked_by" => Load::load(value).map(|read| seat = Some(read)),
+            "round" => Load::load(value).map(|read| round = Some(read)),
+            "question" => Load::load(value).map(|read| question = Some(read)),
+            _ => value.skip(),
+        })
+    });
+    read.ok().and(Some((seat?, round?, question?)))
+}
