@@ -11,6 +11,7 @@ CRATES := . fuzz tests/interop benches/upstream
 
 run: build
 	"$(BIN)/onrecord" validate examples
+	"$(BIN)/onrecord" verify examples/log --trust examples/log/trust.json --strict
 
 test: .venv/.dev build
 	cargo test --locked --quiet

@@ -5,7 +5,7 @@ It shares no code with the verifier, so each is a check on the other.
 
 import copy
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
@@ -69,6 +69,7 @@ class Log:
         # Tests set this to have wrong amendments, rotations and certificates properly signed.
         self.before_signing: Callable[[Json], object] = lambda value: None
         self._by_id: dict[str, Json] = {}
+        self._amended_by: defaultdict[str, list[str]] = defaultdict(list)
         self._counts: Counter[str] = Counter()
 
     @property
@@ -142,6 +143,7 @@ class Log:
         }
         self.before_signing(amendment)
         entry_id = self.add(amendment, "amendment")
+        self._amended_by[target].append(entry_id)
         if version != 1:
             self.links[-1]["texts"] = openings
         return entry_id
@@ -207,6 +209,7 @@ class Log:
             "title": data.get("title", entry_id),
             "created_at": link["created_at"],
             "data": data,
+            "amendments": [{"id": amendment} for amendment in self._amended_by[entry_id]],
             "version": "original",
             "attestation": link["attestation"],
         }

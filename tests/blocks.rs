@@ -152,3 +152,27 @@ fn a_cut_off_array_never_passes_as_whole() {
         }
     }
 }
+
+#[test]
+fn a_map_of_contents_is_read_member_by_member() {
+    let map = |layout: &str| {
+        let decision = r#"{"id":"a","title":"","rounds":[]}"#;
+        outcome(
+            &layout
+                .replace("KEY", "\"GOV-2026-0001\"")
+                .replace("DRAFT", decision),
+        )
+    };
+    for (layout, expected) in [
+        ("{KEY:DRAFT,KEY:[1],KEY:DRAFT}\nGOOD", "3 []"),
+        ("{\n KEY\n :\n DRAFT ,\n KEY : 10\n}", "1 []"),
+        ("{KEY:DRAFT,\nKEY:{\"a\":NaN},\nKEY:DRAFT}", "2 [2]"),
+        (
+            "{KEY:DRAFT,\n\"other\":DRAFT,\nGOOD,\nKEY:DRAFT}",
+            "2 [2, 3]",
+        ),
+        ("{KEY:DRAFT,\nKEY:", "1 [] cut off"),
+    ] {
+        assert_eq!(map(layout), expected, "{layout}");
+    }
+}

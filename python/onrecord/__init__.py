@@ -17,6 +17,7 @@ from onrecord._errors import (
 )
 from onrecord._report import Finding, Report
 from onrecord._validation import check, validate
+from onrecord._verification import LogReport, verify
 
 __all__ = [
     "ArchiveError",
@@ -24,6 +25,7 @@ __all__ = [
     "ExaminationError",
     "Finding",
     "KipError",
+    "LogReport",
     "MissingExtraError",
     "OnrecordError",
     "Progress",
@@ -34,6 +36,7 @@ __all__ = [
     "kip",
     "recall",
     "validate",
+    "verify",
     "witness",
 ]
 __version__ = VERSION

@@ -59,4 +59,5 @@ def _merged(earlier: Report, later: Report, max_findings: int | None) -> Report:
         findings=(findings + later.findings)[:max_findings] if later.findings else findings,
         problems=earlier.problems + later.problems,
         uncalled_tools=tuple(t for t in earlier.uncalled_tools if t in later.uncalled_tools),
+        needs_verify=earlier.needs_verify or later.needs_verify,
     )

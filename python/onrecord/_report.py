@@ -45,7 +45,8 @@ class Report:
     and `skipped` log entries of other types. `ignored` counts the files in folders that were not
     read, and `calls` the tool calls in conversations. `codes` counts the findings by code, and
     `problems` says why any files could not be read whole. `uncalled_tools` are the names given as
-    `tools` that no call had.
+    `tools` that no call had. `needs_verify` tells that links or other parts of a signed log were
+    skipped, which only `verify` checks.
     """
 
     records: int = 0
@@ -58,6 +59,7 @@ class Report:
     ignored: int = 0
     calls: int = 0
     uncalled_tools: tuple[str, ...] = ()
+    needs_verify: bool = False
 
     @property
     def errors(self) -> int:

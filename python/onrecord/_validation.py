@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from onrecord.witness import Decision, Testimony
 
 NO_RECORDS = "no records were found"
+USE_VERIFY = "parts of a signed log, which `onrecord verify` checks"
 
 
 def check(
@@ -86,5 +87,6 @@ def expecting_records(report: Report) -> Report:
     """The report, with one more problem if there was nothing to check."""
     if report.records or report.problems:
         return report
-    skipped = ", only log entries of other types" if report.skipped else ""
-    return replace(report, problems=(f"{NO_RECORDS}{skipped}",))
+    skipped = USE_VERIFY if report.needs_verify else "log entries of other types"
+    problem = f"{NO_RECORDS}, only {skipped}" if report.skipped else NO_RECORDS
+    return replace(report, problems=(problem,))

@@ -18,6 +18,8 @@ const LONGEST_LINE: usize = 4 << 20;
 pub struct Shapes {
     /// Whether an array with this first item is one record, and not a list of them.
     pub is_part_of_record: fn(&str) -> bool,
+    /// Whether an object with this first key is a map of records, to read member by member.
+    pub is_map_key: fn(&str) -> bool,
     /// Whether this value is a wrapper around a list of records.
     pub wraps_list: fn(&str) -> bool,
 }
@@ -54,6 +56,8 @@ fn misplaced(length: usize, message: &str) -> Option<Step> {
 /// An array of records that is being read item by item.
 #[derive(Clone, Copy, Debug)]
 struct Array {
+    /// Whether it is in fact an object, each of whose members is cut together with its key.
+    is_map: bool,
     first_line: u64,
     /// Whether a comma on a later line has shown that it is not one line of JSON Lines.
     spans_lines: bool,
@@ -101,6 +105,14 @@ struct View<'b> {
 /// How long a value is or, if that takes more bytes, how to pass over it should it be too large.
 type Measured = Result<usize, Recovery>;
 
+/// The start of an object's member.
+#[derive(Clone, Copy, Default)]
+struct Key {
+    /// How many bytes come before the value, or 0 if there is no key.
+    length: usize,
+    is_map_key: bool,
+}
+
 enum Parsed {
     Length(usize),
     /// How many bytes come before the fault.
@@ -146,23 +158,23 @@ impl Layout {
 
     fn outside_array(&mut self, view: View, then: Then, line: u64, column: u64) -> Option<Step> {
         let starts_line = self.last_line != line;
-        if view.bytes[0] == b'[' {
-            let rest = view.from(1);
-            if self.last_line == 0 && rest.next_byte()? == Some(b']') {
-                let length = 2 + blanks(rest.bytes);
-                if view.from(length).next_byte()?.is_none() {
-                    return step(length, Cut::Nothing);
-                }
+        let (opener, rest) = (view.bytes[0], view.from(1));
+        if opener == b'[' && self.last_line == 0 && rest.next_byte()? == Some(b']') {
+            let length = 2 + blanks(rest.bytes);
+            if view.from(length).next_byte()?.is_none() {
+                return step(length, Cut::Nothing);
             }
-            if rest.holds_records(self.shapes)? {
-                self.last_line = line;
-                self.array = Some(Array {
-                    first_line: line,
-                    spans_lines: false,
-                    expects: Expects::Item,
-                });
-                return step(1, Cut::Nothing);
-            }
+        }
+        let is_map = opener == b'{' && rest.key(self.shapes)?.is_map_key;
+        if is_map || (opener == b'[' && rest.holds_records(self.shapes)?) {
+            self.last_line = line;
+            self.array = Some(Array {
+                is_map,
+                first_line: line,
+                spans_lines: false,
+                expects: Expects::Item,
+            });
+            return step(1, Cut::Nothing);
         }
         let next = match starts_line.then(|| view.closed_line()) {
             Some(Some(Some(length))) => step(length, Cut::Line),
@@ -177,8 +189,9 @@ impl Layout {
     fn within_array(&mut self, array: Array, view: View, line: u64, column: u64) -> Option<Step> {
         let expecting = |expects| Some(Array { expects, ..array });
         let opens_line = column == 1 && matches!(view.bytes[0], b'{' | b'[');
+        let closer = if array.is_map { b'}' } else { b']' };
         match (view.bytes[0], array.expects) {
-            (b']', expects) => {
+            (byte, expects) if byte == closer => {
                 self.array = None;
                 match expects {
                     Expects::Item => misplaced(1, "the array ends with a comma"),
@@ -210,17 +223,27 @@ impl Layout {
                 misplaced(0, "expected a comma before this record")
             }
             (_, expects) => {
-                let (measured, then) = match view.parse() {
+                let key = match array.is_map {
+                    true => view.key(self.shapes)?,
+                    false => Key::default(),
+                };
+                let value = view.from(key.length);
+                let (measured, then) = match value.parse() {
                     Parsed::Length(length) if expects != Expects::Comma => {
                         (Ok(length), Expects::Comma)
                     }
                     Parsed::Unfinished => (Err(Recovery::brackets()), Expects::Either),
                     _ => (
-                        Recovery::brackets().measure(view.unfinished()),
+                        Recovery::brackets().measure(value.unfinished()),
                         Expects::Either,
                     ),
                 };
-                let next = self.cut(measured, view)?;
+                let mut next = self.cut(measured.map(|length| key.length + length), view)?;
+                if array.is_map && !key.is_map_key {
+                    next.cut = Cut::Fault(Fault::schema(
+                        "expected an entry id as the key, like the first",
+                    ));
+                }
                 self.array = expecting(then);
                 self.last_line = line;
                 Some(next)
@@ -325,6 +348,25 @@ impl View<'_> {
             }
             _ => Parsed::Broken(error.index.min(self.bytes.len())),
         }
+    }
+
+    /// The key that these bytes open with. None asks for more.
+    fn key(self, shapes: Shapes) -> Option<Key> {
+        if self.next_byte()? != Some(b'"') {
+            return Some(Key::default());
+        }
+        let end = match self.parse() {
+            Parsed::Length(end) if self.from(end).next_byte()? == Some(b':') => end,
+            Parsed::Unfinished if !self.is_all() => return None,
+            _ => return Some(Key::default()),
+        };
+        let after_colon = end + blanks(&self.bytes[end..]) + 1;
+        Some(Key {
+            length: after_colon + blanks(&self.bytes[after_colon..]),
+            is_map_key: Jiter::new(self.bytes)
+                .next_str()
+                .is_ok_and(shapes.is_map_key),
+        })
     }
 
     /// After `[`: whether this is an array to read item by item. None asks for more.

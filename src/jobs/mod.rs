@@ -3,6 +3,7 @@
 pub mod extract;
 pub mod usage;
 pub mod validate;
+pub mod verify;
 
 use std::num::NonZeroUsize;
 

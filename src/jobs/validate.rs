@@ -3,6 +3,7 @@
 use super::Options;
 use crate::diagnostic::{Code, Diagnostics, Fault, Position, Severity};
 use crate::input::{MAX_RECORD_BYTES, too_large};
+use crate::log::{Download, Served};
 use crate::recall;
 use crate::record::{Entry, Record, read_entries};
 use crate::report::{Counts, Finding, FindingMaker, Tally};
@@ -15,8 +16,23 @@ use crate::witness::index::QuestionIndex;
 pub struct Validate(pub Options);
 
 impl Validate {
-    /// Reports all that is wrong with one record.
+    /// Reports all that is wrong with one record, and with the download around it.
     pub fn check_entry(&self, entry: &Entry, sink: &mut Diagnostics) {
+        self.check_record(entry, sink);
+        let is_bare_link =
+            matches!(entry.record, Ok(Record::Skipped)) && entry.served() == Some(Served::Link);
+        if let Some(members) = &entry.log_entry
+            && !is_bare_link
+            && !entry.is_partial_download()
+            && let Err(fault) = Download::check_alone(members)
+            && !entry.has_reported(&fault)
+        {
+            sink.add(*fault);
+        }
+    }
+
+    /// Reports all that is wrong with one record.
+    pub fn check_record(&self, entry: &Entry, sink: &mut Diagnostics) {
         entry
             .wrong_values
             .iter()
@@ -60,12 +76,13 @@ impl Validate {
 }
 
 /// Counts `entry` and the findings that `check` reports on it, in the tally of a job's output.
+/// Gives what it added to the counts.
 pub fn tally_entry<T: Default + AsMut<Tally>>(
     entry: &Entry,
     options: &Options,
     output: &mut Outbox<T>,
     check: impl FnOnce(&mut Diagnostics),
-) {
+) -> Counts {
     let (mut findings, mut is_invalid) = (FindingMaker::new(entry), false);
     let mut keep = |fault: Fault| {
         is_invalid |= fault.code.severity() == Severity::Error;
@@ -77,7 +94,7 @@ pub fn tally_entry<T: Default + AsMut<Tally>>(
     let is_unchecked = sink.is_unchecked();
     let is_skipped = matches!(entry.record, Ok(Record::Skipped)) && !is_invalid;
     let tally = output.as_mut();
-    tally.counts += Counts {
+    let counts = Counts {
         records: (!is_skipped).into(),
         invalid: is_invalid.into(),
         unchecked: is_unchecked.into(),
@@ -85,11 +102,13 @@ pub fn tally_entry<T: Default + AsMut<Tally>>(
         ignored: 0,
         calls: entry.calls(),
     };
+    tally.counts += counts;
     for tool in options.tools.iter().flatten() {
         if !tally.called_tools.contains(tool) && entry.called_tools().any(|name| name == tool) {
             tally.called_tools.insert(tool.clone());
         }
     }
+    counts
 }
 
 impl Job for Validate {
@@ -97,6 +116,7 @@ impl Job for Validate {
 
     fn visit(&self, entry: &Entry, tally: &mut Outbox<Tally>) {
         tally_entry(entry, &self.0, tally, |sink| self.check_entry(entry, sink));
+        tally.needs_verify |= matches!(entry.served(), Some(Served::Link | Served::Aside));
     }
 
     fn weight(tally: &Tally) -> usize {

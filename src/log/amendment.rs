@@ -3,9 +3,9 @@
 use super::crypto::Hash;
 use super::id::{EntryId, EntryType};
 use super::link::{Action, Link};
-use super::members::{Members, list, one_of, version};
 use super::obligation::{FIXED_KEYS, check_update};
 use super::revision::Revision;
+use super::strict::{StrictObject, list, one_of, version};
 use super::texts::{TextHashes, read_commitments};
 use super::verdict::Standing;
 use crate::diagnostic::{Code, Fault, Result};
@@ -43,7 +43,7 @@ pub struct Redaction {
 }
 
 /// Reads the effect of the named kind from the member that the kind takes, if it takes one.
-type ReadEffect = fn(&mut Members, &str) -> Result<Effect>;
+type ReadEffect = fn(&mut StrictObject, &str) -> Result<Effect>;
 
 const KINDS: [(&str, ReadEffect); 14] = [
     ("non_precedential", |_, _| {
@@ -59,13 +59,11 @@ const KINDS: [(&str, ReadEffect); 14] = [
     ("correction", |_, _| Ok(Effect::Correction)),
     ("retracted", |_, _| Ok(Effect::Retraction)),
     ("reattested", |_, _| Ok(Effect::Reattestation)),
-    ("redaction", |members, key| {
-        members
-            .required(key, Redaction::read)
-            .map(Effect::Redaction)
+    ("redaction", |object, key| {
+        object.required(key, Redaction::read).map(Effect::Redaction)
     }),
-    ("revision", |members, key| {
-        members.required(key, Revision::read).map(Effect::Revision)
+    ("revision", |object, key| {
+        object.required(key, Revision::read).map(Effect::Revision)
     }),
     ("planned", read_update),
     ("discharged", read_update),
@@ -74,32 +72,32 @@ const KINDS: [(&str, ReadEffect); 14] = [
     ("withdrawn", read_update),
 ];
 
-fn read_update(members: &mut Members, kind: &str) -> Result<Effect> {
-    members.required("update", |update| check_update(update, kind))?;
+fn read_update(object: &mut StrictObject, kind: &str) -> Result<Effect> {
+    object.required("update", |update| check_update(update, kind))?;
     Ok(Effect::ObligationUpdate)
 }
 
 impl Amendment {
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let mut members = Members::read(reader)?;
-        let version = members.required("agora_governance_amendment", version(&[1, 2]))?;
-        let (kind, read_effect) = members.required("kind", |kind| {
+        let mut object = StrictObject::read(reader)?;
+        let version = object.required("agora_governance_amendment", version(&[1, 2]))?;
+        let (kind, read_effect) = object.required("kind", |kind| {
             Ok((kind.clone().word()?, one_of(kind, &KINDS)?))
         })?;
-        let effect = read_effect(&mut members, &kind)?;
+        let effect = read_effect(&mut object, &kind)?;
         for key in ["redaction", "revision", "update"] {
-            members.optional::<()>(key, |_| {
+            object.optional::<()>(key, |_| {
                 Err(Fault::schema(format_args!(
                     "the kind `{kind}` does not take this key"
                 )))
             })?;
         }
-        members.optional("authority", EntryId::read)?;
+        object.optional("authority", EntryId::read)?;
         Ok(Self {
-            target: members.required("target", EntryId::read)?,
-            target_entry_hash: members.required("target_entry_hash", Hash::read)?,
+            target: object.required("target", EntryId::read)?,
+            target_entry_hash: object.required("target_entry_hash", Hash::read)?,
             effect,
-            commitments: read_commitments(&mut members, version)?,
+            commitments: read_commitments(&mut object, version)?,
         })
     }
 
@@ -160,11 +158,11 @@ impl Amendment {
 
 impl Redaction {
     fn read(reader: &mut Reader) -> Result<Self> {
-        let mut members = Members::read(reader)?;
-        members.required("fields", list(Reader::text))?;
+        let mut object = StrictObject::read(reader)?;
+        object.required("fields", list(Reader::text))?;
         Ok(Self {
-            resulting_data_hash: members.required("resulting_data_hash", Hash::read)?,
-            resulting_latest_hash: members.optional("resulting_latest_hash", Hash::read)?,
+            resulting_data_hash: object.required("resulting_data_hash", Hash::read)?,
+            resulting_latest_hash: object.optional("resulting_latest_hash", Hash::read)?,
         })
     }
 }

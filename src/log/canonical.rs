@@ -9,7 +9,7 @@ use std::ops::Range;
 use jiter::JsonWriter;
 
 use super::crypto::Hash;
-use super::members::repeated;
+use super::strict::repeated;
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{Kind, Reader};
 

@@ -1,6 +1,7 @@
 //! Whether an entry's content is what the chain vouches for.
 
 use super::amendment::Effect;
+use super::canonical::content_hash;
 use super::chain::Chain;
 use super::crypto::Hash;
 use super::id::EntryId;
@@ -46,6 +47,13 @@ impl Chain {
         let matched = hash.and_then(|hash| match_hash(verdict, hash));
         verdict.content_matches = Some(matched.is_ok());
         matched
+    }
+
+    /// Whether `content` is the stored content of the revised entry at `index`.
+    pub fn needs_replay(&self, index: usize, content: &str) -> bool {
+        let matched =
+            content_hash(content).and_then(|hash| match_hash(&self.verdicts[index], hash));
+        matched == Ok(Matched::NeedsReplay)
     }
 
     /// Applies the revisions of the link at `index` to its stored content, and checks the hashes

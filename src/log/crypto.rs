@@ -5,7 +5,7 @@ use std::fmt::{self, Debug, Display};
 use ed25519_dalek::VerifyingKey;
 use sha2::{Digest, Sha256};
 
-use super::members::expected;
+use super::strict::expected;
 use crate::diagnostic::Result;
 use crate::json::Reader;
 

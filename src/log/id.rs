@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Debug, Display};
 
-use super::members::expected;
+use super::strict::expected;
 use crate::diagnostic::Result;
 use crate::json::Reader;
 
@@ -25,6 +25,11 @@ impl EntryId {
             padded[..text.len()].copy_from_slice(text.as_bytes());
             Self(padded)
         })
+    }
+
+    /// Whether `text` is an id.
+    pub fn is_valid(text: &str) -> bool {
+        Self::parse(text).is_some()
     }
 
     /// Reads it from a string.

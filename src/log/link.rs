@@ -4,11 +4,11 @@ use super::amendment::Amendment;
 use super::canonical::content_hash;
 use super::crypto::{Hash, Nullable, Signature, Signer};
 use super::id::{EntryId, EntryType};
-use super::members::{Members, integer};
 use super::rotation::Rotation;
+use super::strict::{StrictObject, integer};
 use super::texts::Openings;
 use crate::diagnostic::{Code, Fault, Result, quote};
-use crate::json::Reader;
+use crate::json::{Members, Reader};
 use crate::schema::Timestamp;
 
 const ENVELOPE_VERSION: u32 = 1;
@@ -35,17 +35,17 @@ pub struct Attestation {
 impl Attestation {
     /// Reads it from an object.
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let mut members = Members::read(reader)?;
+        let mut object = StrictObject::read(reader)?;
         // The flag is not signed, so the times decide instead.
-        members.required("retroactive", Reader::boolean)?;
+        object.required("retroactive", Reader::boolean)?;
         Ok(Self {
-            envelope_version: members.required("envelope_version", integer)?,
-            chain_seq: members.required("chain_seq", integer)?,
-            prev_hash: members.optional("prev_hash", Hash::read)?,
-            data_hash: members.required("data_hash", Hash::read)?,
-            entry_hash: members.required("entry_hash", Hash::read)?,
-            signature: members.required("signature", Signature::read)?,
-            signed_at: members.required("signed_at", time)?.to_unix().0,
+            envelope_version: object.required("envelope_version", integer)?,
+            chain_seq: object.required("chain_seq", integer)?,
+            prev_hash: object.optional("prev_hash", Hash::read)?,
+            data_hash: object.required("data_hash", Hash::read)?,
+            entry_hash: object.required("entry_hash", Hash::read)?,
+            signature: object.required("signature", Signature::read)?,
+            signed_at: object.required("signed_at", time)?.to_unix().0,
         })
     }
 }
@@ -77,19 +77,20 @@ pub(super) enum Action {
 impl Link {
     /// Reads it from an object.
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        Self::from_members(Members::read(reader)?)
+        Self::from_members(&Members::read(reader)?)
     }
 
     /// Reads it from the members of an object. Of its content it keeps only the hash.
-    pub fn from_members(mut members: Members) -> Result<Self> {
-        let data = members.take("data").filter(|&json| json != "null");
+    pub fn from_members(members: &Members) -> Result<Self> {
+        let mut object = StrictObject::new(members.clone())?;
+        let data = members.get("data");
         let mut link = Self {
-            id: members.required("id", EntryId::read)?,
-            entry_type: members.required("entry_type", EntryType::read)?,
-            created_at: members.required("created_at", microseconds)?,
-            attestation: members.required("attestation", Attestation::read)?,
+            id: object.required("id", EntryId::read)?,
+            entry_type: object.required("entry_type", EntryType::read)?,
+            created_at: object.required("created_at", microseconds)?,
+            attestation: object.required("attestation", Attestation::read)?,
             own_hash: data.map(|json| content_hash(json).map_err(|fault| fault.under("data"))),
-            texts: members.optional("texts", Openings::read)?.map(Box::new),
+            texts: object.optional("texts", Openings::read)?.map(Box::new),
             action: None,
         };
         link.action = link.read_action(data);

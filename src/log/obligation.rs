@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::id::EntryId;
-use super::members::{Members, closed, expected, integer, one_of};
+use super::strict::{StrictObject, closed, expected, integer, one_of};
 use crate::diagnostic::Result;
 use crate::json::Reader;
 use crate::schema::parse_uuid;
@@ -30,31 +30,31 @@ const DEADLINES: [(&str, Shape); 4] = [
 
 /// Checks the `update` of an amendment of the given `kind`.
 pub fn check_update(reader: &mut Reader, kind: &str) -> Result<()> {
-    let mut members = Members::read(reader)?;
-    members.required("kind", |value| one_of(value, &[(kind, ())]))?;
+    let mut object = StrictObject::read(reader)?;
+    object.required("kind", |value| one_of(value, &[(kind, ())]))?;
     match kind {
-        "planned" => members.required("plan", uuid),
-        "discharged" => members.required("evidence", |evidence| {
-            check_tagged(&mut Members::read(evidence)?, "kind", &EVIDENCE).map(drop)
+        "planned" => object.required("plan", uuid),
+        "discharged" => object.required("evidence", |evidence| {
+            check_tagged(&mut StrictObject::read(evidence)?, "kind", &EVIDENCE).map(drop)
         }),
-        "rescheduled" => members.optional("until", deadline).map(drop),
+        "rescheduled" => object.optional("until", deadline).map(drop),
         _ => Ok(()),
     }
 }
 
 /// Checks an object whose `tag` names one of `shapes`, and gives that shape.
-fn check_tagged(members: &mut Members, tag: &str, shapes: &[(&str, Shape)]) -> Result<Shape> {
-    let shape = members.required(tag, |value| one_of(value, shapes))?;
+fn check_tagged(object: &mut StrictObject, tag: &str, shapes: &[(&str, Shape)]) -> Result<Shape> {
+    let shape = object.required(tag, |value| one_of(value, shapes))?;
     for &(key, check) in shape {
-        members.required(key, check)?;
+        object.required(key, check)?;
     }
     Ok(shape)
 }
 
 /// A deadline that has a value may have no other keys.
 fn deadline(reader: &mut Reader) -> Result<()> {
-    let check = |members: &mut Members| check_tagged(members, "when", &DEADLINES);
-    match check(&mut Members::read(&mut reader.clone())?)? {
+    let check = |object: &mut StrictObject| check_tagged(object, "when", &DEADLINES);
+    match check(&mut StrictObject::read(&mut reader.clone())?)? {
         [] => reader.skip(),
         _ => closed(reader, check).map(drop),
     }

@@ -3,7 +3,7 @@
 use super::chain::Chain;
 use super::crypto::{Hash, PublicKey};
 use super::id::EntryId;
-use super::members::{Members, integer};
+use super::strict::{StrictObject, integer};
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{self, Layout, Reader};
 
@@ -19,11 +19,11 @@ pub struct Head {
 }
 
 impl Head {
-    pub(super) fn from_members(members: &mut Members) -> Result<Self> {
+    pub(super) fn from_object(object: &mut StrictObject) -> Result<Self> {
         Ok(Self {
-            chain_seq: members.required("chain_seq", integer)?,
-            id: members.required("id", EntryId::read)?,
-            entry_hash: members.required("entry_hash", Hash::read)?,
+            chain_seq: object.required("chain_seq", integer)?,
+            id: object.required("id", EntryId::read)?,
+            entry_hash: object.required("entry_hash", Hash::read)?,
         })
     }
 }
@@ -38,10 +38,12 @@ pub struct Pin {
 impl Pin {
     /// Reads it from an object.
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let mut members = Members::read(reader)?;
+        let mut object = StrictObject::read(reader)?;
         Ok(Self {
-            genesis_key: members.required("genesis_key", PublicKey::read)?,
-            head: members.required("head", |head| Head::from_members(&mut Members::read(head)?))?,
+            genesis_key: object.required("genesis_key", PublicKey::read)?,
+            head: object.required("head", |head| {
+                Head::from_object(&mut StrictObject::read(head)?)
+            })?,
         })
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::canonical::content_hash;
 use super::crypto::Hash;
-use super::members::{Members, list};
+use super::strict::{StrictObject, list};
 use crate::diagnostic::{Fault, Result, quote};
 use crate::json::{Kind, MAX_DEPTH, Reader};
 
@@ -25,18 +25,18 @@ pub struct Revision {
 
 impl Revision {
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let mut members = Members::read(reader)?;
-        let patch = members.required("patch", list(operation))?;
+        let mut object = StrictObject::read(reader)?;
+        let patch = object.required("patch", list(operation))?;
         if patch.is_empty() {
             return Err(Fault::schema("the patch is empty").under("patch"));
         }
-        let duplicates = match members.take("duplicates") {
+        let duplicates = match object.take("duplicates") {
             Some(json) => {
                 read_duplicates(json, &patch).map_err(|fault| fault.under("duplicates"))?
             }
             None => Vec::new(),
         };
-        let resulting_data_hash = members.required("resulting_data_hash", Hash::read)?;
+        let resulting_data_hash = object.required("resulting_data_hash", Hash::read)?;
         Ok(Self {
             patch,
             duplicates,

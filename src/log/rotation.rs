@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 
 use super::crypto::{Hash, Nullable, PublicKey, Signature, Signer};
-use super::members::{closed, integer, list, one_of, version};
 use super::pin::Head;
+use super::strict::{closed, integer, list, one_of, version};
 use super::trust::Trust;
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::Reader;
@@ -49,17 +49,16 @@ pub struct Rotation {
 
 impl Rotation {
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        closed(reader, |members| {
-            members.required("agora_governance_key_rotation", version(&[2]))?;
+        closed(reader, |object| {
+            object.required("agora_governance_key_rotation", version(&[2]))?;
             Ok(Self {
-                reason: members.required("reason", |value| one_of(value, Purpose::OF_ROTATIONS))?,
-                old_key: members.required("old_key", PublicKey::read)?,
-                new_key: members.required("new_key", PublicKey::read)?,
-                proof: members.required("proof", Signature::read)?,
-                proof_signed_at: members.required("proof_signed_at", integer)?,
-                certificate: members.required("certificate", Certificate::read)?,
-                outgoing_certificate: members
-                    .optional("outgoing_certificate", Certificate::read)?,
+                reason: object.required("reason", |value| one_of(value, Purpose::OF_ROTATIONS))?,
+                old_key: object.required("old_key", PublicKey::read)?,
+                new_key: object.required("new_key", PublicKey::read)?,
+                proof: object.required("proof", Signature::read)?,
+                proof_signed_at: object.required("proof_signed_at", integer)?,
+                certificate: object.required("certificate", Certificate::read)?,
+                outgoing_certificate: object.optional("outgoing_certificate", Certificate::read)?,
             })
         })
     }
@@ -160,15 +159,15 @@ struct Certificate {
 impl Certificate {
     fn read(reader: &mut Reader) -> Result<Self> {
         let signature = |reader: &mut Reader| {
-            closed(reader, |members| {
-                let root = members.required("root_key", PublicKey::read)?;
-                Ok((root, members.required("signature", Signature::read)?))
+            closed(reader, |object| {
+                let root = object.required("root_key", PublicKey::read)?;
+                Ok((root, object.required("signature", Signature::read)?))
             })
         };
-        closed(reader, |members| {
+        closed(reader, |object| {
             Ok(Self {
-                statement: members.required("statement", Statement::read)?,
-                signatures: members.required("signatures", list(signature))?,
+                statement: object.required("statement", Statement::read)?,
+                signatures: object.required("signatures", list(signature))?,
             })
         })
     }
@@ -213,15 +212,15 @@ struct Statement {
 
 impl Statement {
     fn read(reader: &mut Reader) -> Result<Self> {
-        closed(reader, |members| {
+        closed(reader, |object| {
             Ok(Self {
-                version: members.required("agora_governance_key_cert", integer)?,
-                key: members.required("key", PublicKey::read)?,
-                purpose: members.required("purpose", |value| one_of(value, &Purpose::ALL))?,
-                from_seq: members.required("from_seq", integer)?,
-                prev_hash: members.optional("prev_hash", Hash::read)?,
-                last_trusted: members
-                    .optional("last_trusted", |head| closed(head, Head::from_members))?,
+                version: object.required("agora_governance_key_cert", integer)?,
+                key: object.required("key", PublicKey::read)?,
+                purpose: object.required("purpose", |value| one_of(value, &Purpose::ALL))?,
+                from_seq: object.required("from_seq", integer)?,
+                prev_hash: object.optional("prev_hash", Hash::read)?,
+                last_trusted: object
+                    .optional("last_trusted", |head| closed(head, Head::from_object))?,
             })
         })
     }

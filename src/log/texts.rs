@@ -2,7 +2,7 @@
 //! that a text can be withheld later without breaking the chain.
 
 use super::crypto::{Hash, Salt};
-use super::members::{Members, closed};
+use super::strict::{StrictObject, closed};
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::Reader;
 
@@ -22,18 +22,18 @@ pub enum TextStatus {
 }
 
 /// Reads the commitments of an amendment. Version 1 has none, as it signs the texts themselves.
-pub fn read_commitments(members: &mut Members, version: u32) -> Result<TextHashes> {
+pub fn read_commitments(object: &mut StrictObject, version: u32) -> Result<TextHashes> {
     let text = |reader: &mut Reader| match version {
         1 => reader.text().map(|_| None),
-        _ => closed(reader, |members| {
-            members.required("commitment", Hash::read).map(Some)
+        _ => closed(reader, |object| {
+            object.required("commitment", Hash::read).map(Some)
         }),
     };
     let [basis, note, rationale] = TEXT_NAMES;
     Ok([
-        members.required(basis, text)?,
-        members.required(note, text)?,
-        members.optional(rationale, text)?.flatten(),
+        object.required(basis, text)?,
+        object.required(note, text)?,
+        object.optional(rationale, text)?.flatten(),
     ])
 }
 
@@ -44,16 +44,16 @@ pub struct Openings(TextHashes);
 impl Openings {
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let opening = |reader: &mut Reader| {
-            closed(reader, |members| {
-                let salt = members.required("salt", Salt::read)?;
-                let text = members.required("text", Reader::string)?;
+            closed(reader, |object| {
+                let salt = object.required("salt", Salt::read)?;
+                let text = object.required("text", Reader::string)?;
                 Ok(Hash::of(&[&salt.0, text.as_bytes()]))
             })
         };
-        closed(reader, |members| {
+        closed(reader, |object| {
             // Later releases keep revised texts here, in a form that they have not published.
-            members.take("revised");
-            let [basis, note, rationale] = TEXT_NAMES.map(|name| members.optional(name, opening));
+            object.take("revised");
+            let [basis, note, rationale] = TEXT_NAMES.map(|name| object.optional(name, opening));
             Ok(Self([basis?, note?, rationale?]))
         })
     }

@@ -1,7 +1,7 @@
 //! The keys that a verifier knows without asking the log's keeper.
 
 use super::crypto::{PublicKey, Signer};
-use super::members::{Members, integer, list};
+use super::strict::{StrictObject, integer, list};
 use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Reader};
 
@@ -37,12 +37,12 @@ impl Trust {
 
     /// Reads it from an object, whose other keys are ignored.
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let mut members = Members::read(reader)?;
+        let mut object = StrictObject::read(reader)?;
         let mut trust = Self {
-            genesis: members.required("genesis_key", signer)?,
-            anchor: members.required("anchor", list(PublicKey::read))?,
-            roots: members.required("root_keys", list(signer))?,
-            threshold: members.required("root_threshold", |value| match integer(value)? {
+            genesis: object.required("genesis_key", signer)?,
+            anchor: object.required("anchor", list(PublicKey::read))?,
+            roots: object.required("root_keys", list(signer))?,
+            threshold: object.required("root_threshold", |value| match integer(value)? {
                 0 => Err(Fault::schema(
                     "expected at least 1, or anyone could rotate the key",
                 )),

@@ -5,6 +5,7 @@ mod errors;
 mod input;
 mod jobs;
 mod kip;
+mod log;
 mod recall;
 mod report;
 mod scan;
@@ -22,6 +23,7 @@ fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     core.add_function(wrap_pyfunction!(value::encode_json, core)?)?;
     jobs::register(core)?;
     add_submodule(core, "witness", witness::register)?;
+    add_submodule(core, "log", log::register)?;
     add_submodule(core, "kip", kip::register)?;
     add_submodule(core, "recall", recall::register)
 }

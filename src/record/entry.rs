@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::wrapper::is_narrowed;
 use crate::diagnostic::{Fault, Position, Result};
 use crate::json::Members;
+use crate::log::Served;
 use crate::recall::Conversation;
 use crate::witness::model::{Decision, Omissions, Testimony};
 
@@ -33,7 +35,8 @@ pub struct Entry<'j> {
     pub record: Result<Record<'j>>,
     /// The wrong values that reading went on after. The record has an invalid field for each.
     pub wrong_values: Vec<Fault>,
-    /// The members of the outermost wrapper that has an `entry_type`, if there is one.
+    /// The members of the outermost wrapper that the signed log knows, if there is one. A member of
+    /// a map of contents has its key as `id` and its value as `data`.
     pub log_entry: Option<Members<'j>>,
     /// The line on which the JSON breaks, if it does.
     pub broken_line: Option<u64>,
@@ -68,6 +71,47 @@ impl<'j> Entry<'j> {
             _ => None,
         };
         own.or_else(|| self.log_entry.as_ref()?.string("id"))
+    }
+
+    /// What it is to the signed log.
+    pub fn served(&self) -> Option<Served> {
+        Served::of(self.log_entry.as_ref()?)
+    }
+
+    /// Whether it is the value of a member in a map of entry ids to contents.
+    pub fn is_map_member(&self) -> bool {
+        let data = self
+            .log_entry
+            .as_ref()
+            .and_then(|members| members.get("data"));
+        data.is_some_and(|data| std::ptr::eq(data, self.whole))
+    }
+
+    /// Whether it is a download that says that it leaves out part of its content.
+    pub fn is_partial_download(&self) -> bool {
+        let Ok(Record::Decision(decision, omissions)) = &self.record else {
+            return self.log_entry.as_ref().is_some_and(is_narrowed);
+        };
+        let attached = decision
+            .attachments
+            .0
+            .known_items()
+            .map(|(_, attachment)| attachment);
+        let (whole, empty): (Vec<_>, Vec<_>) = attached.partition(|it| it.content.is_some());
+        omissions.is_narrowed || !empty.is_empty() || omissions.listed.len() > whole.len()
+    }
+
+    /// Whether reading the record has already met `fault`, whose path may start further out.
+    pub fn has_reported(&self, fault: &Fault) -> bool {
+        let mut met = self
+            .wrong_values
+            .iter()
+            .chain(self.record.as_ref().err().map(Box::as_ref));
+        met.any(|met| {
+            met.code == fault.code
+                && met.message == fault.message
+                && fault.path.ends_with(&met.path)
+        })
     }
 
     /// How many tool calls the record holds.

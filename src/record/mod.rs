@@ -14,5 +14,6 @@ use crate::input::Shapes;
 /// What framing needs to know about records.
 pub const SHAPES: Shapes = Shapes {
     is_part_of_record: identify::is_chat_message,
+    is_map_key: crate::log::EntryId::is_valid,
     wraps_list: wrapper::wraps_list,
 };

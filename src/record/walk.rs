@@ -2,6 +2,7 @@
 
 use super::Entry;
 use super::identify::{Opened, open};
+use super::wrapper::{map_key, open_map_member};
 use crate::diagnostic::{Fault, Position, Result};
 use crate::input::{blanks, valid_start};
 use crate::json::{self, Reader};
@@ -29,6 +30,10 @@ pub fn read_entries<'j>(
     let mut start = 0;
     loop {
         start += blanks(&bytes[start..]);
+        let key = map_key(&text[start..]).map(|(key, length)| {
+            start += length;
+            key
+        });
         let mut reader = Reader::new(&text[start..]);
         let opened = open(&mut reader, 0).and_then(|opened| {
             let next = bytes[start + reader.offset()..].as_ref();
@@ -39,9 +44,11 @@ pub fn read_entries<'j>(
                     .and_then(|()| not_utf8.clone().map_or(Ok(opened), Err)),
             }
         });
-        match opened {
-            Ok(opened) => walk.enter(opened, &text[start..start + reader.offset()], 0),
-            Err(fault) => return walk.give_up(bytes, start, fault, not_utf8),
+        let json = || &text[start..start + reader.offset()];
+        match (opened, key) {
+            (Ok(opened), None) => walk.enter(opened, json(), 0),
+            (Ok(opened), Some(key)) => walk.enter(open_map_member(key, json(), opened), json(), 0),
+            (Err(fault), _) => return walk.give_up(bytes, start, fault, not_utf8),
         }
         start += reader.offset();
         if blanks(&bytes[start..]) == bytes.len() - start {

@@ -4,6 +4,7 @@ use super::identify::{Opened, Shape, open};
 use super::{Entry, Record};
 use crate::diagnostic::{Result, quote};
 use crate::json::{Kind, Members, Reader};
+use crate::log::{EntryId, Served};
 use crate::recall;
 use crate::schema::is_marker;
 use crate::witness::check::HOW_TO_GET;
@@ -34,12 +35,18 @@ pub(super) fn open_wrapper<'j>(reader: &mut Reader<'j>, nesting: usize) -> Resul
         })
     })?;
     contents.sort_by_key(|(rank, inner)| (inner.is_unknown(), *rank));
-    let mut opened = choose(json, &members, contents.into_iter().map(|(_, inner)| inner));
+    let served = Served::of(&members);
+    let mut opened = choose(
+        json,
+        &members,
+        served,
+        contents.into_iter().map(|(_, inner)| inner),
+    );
     if let Opened::One(entry) = &mut opened {
         if let Ok(Record::Decision(_, omissions)) = &mut entry.record {
             note_omissions(&members, omissions);
         }
-        if members.get("entry_type").is_some() {
+        if served.is_some() {
             entry.log_entry = Some(members);
         }
     }
@@ -50,6 +57,7 @@ pub(super) fn open_wrapper<'j>(reader: &mut Reader<'j>, nesting: usize) -> Resul
 fn choose<'j>(
     json: &'j str,
     members: &Members<'j>,
+    served: Option<Served>,
     mut contents: impl Iterator<Item = Opened<'j>>,
 ) -> Opened<'j> {
     let types = ["entry_type", "inner_type"].map(|key| members.string(key));
@@ -61,17 +69,43 @@ fn choose<'j>(
     match content {
         // Whatever the entry's type says, a decision is never skipped, and nor is a broken one.
         Some(Opened::One(entry)) if is_decision(&entry) && !is_ambiguous => Opened::One(entry),
-        _ if is_foreign => Opened::one(json, Record::Skipped),
+        _ if is_foreign || served == Some(Served::Link) => Opened::one(json, Record::Skipped),
         _ if is_ambiguous => Opened::unknown(json, "a wrapper with several contents"),
         Some(Opened::One(entry)) if members.get("attachment").is_some() => {
             Opened::One(excerpt(entry, members))
         }
+        Some(Opened::List(_))
+            if served == Some(Served::Download) && members.get("id").is_some() =>
+        {
+            Opened::unknown(json, "a log entry whose content is an array")
+        }
         Some(content) => content,
+        None if served == Some(Served::Aside) => Opened::one(json, Record::Skipped),
         None if types.iter().any(Option::is_some) => {
             Opened::unknown(json, format_args!("a log entry's summary: {HOW_TO_GET}"))
         }
         None => Opened::unknown(json, describe(members)),
     }
+}
+
+/// If `text` opens with a member of a map of entry ids to contents, gives the JSON of its key, and
+/// where its value starts.
+pub(super) fn map_key(text: &str) -> Option<(&str, usize)> {
+    text.strip_prefix('"')?;
+    let (_, key) = Reader::new(text).spanned(EntryId::read).ok()?;
+    let value = text[key.len()..].trim_ascii_start().strip_prefix(':')?;
+    Some((key, text.len() - value.trim_ascii_start().len()))
+}
+
+/// What the `content` under `key` in such a map stands for. Its type is not told, so all but a
+/// decision is skipped.
+pub(super) fn open_map_member<'j>(key: &'j str, json: &'j str, content: Opened<'j>) -> Opened<'j> {
+    let entry = match content {
+        Opened::One(entry) if is_decision(&entry) => entry,
+        _ => Entry::new(json, Ok(Record::Skipped)),
+    };
+    let log_entry = Some(Members(vec![("id".into(), key), ("data".into(), json)]));
+    Opened::One(Entry { log_entry, ..entry })
 }
 
 fn is_decision(entry: &Entry) -> bool {
@@ -97,8 +131,12 @@ fn excerpt<'j>(content: Entry<'j>, wrapper: &Members<'j>) -> Entry<'j> {
     }
 }
 
+pub(super) fn is_narrowed(wrapper: &Members) -> bool {
+    NARROWING_KEYS.iter().any(|key| wrapper.get(key).is_some())
+}
+
 fn note_omissions<'j>(wrapper: &Members<'j>, omissions: &mut Omissions<'j>) {
-    omissions.is_narrowed |= NARROWING_KEYS.iter().any(|key| wrapper.get(key).is_some());
+    omissions.is_narrowed |= is_narrowed(wrapper);
     let mut listed = Reader::new(wrapper.get("attachments").unwrap_or("[]"));
     let _no_list = listed.array(|attachment| match attachment.peek()? {
         Kind::Object => attachment.object(|value, key| match (&**key, value.peek()?) {

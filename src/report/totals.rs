@@ -61,6 +61,8 @@ pub struct Tally {
     pub findings: Vec<Finding>,
     /// Of the tools that the user named, those that were called.
     pub called_tools: HashSet<String>,
+    /// Whether parts of a signed log were left unverified.
+    pub needs_verify: bool,
 }
 
 impl AsMut<Self> for Tally {
@@ -94,6 +96,8 @@ pub struct Report {
     pub problems: Vec<Problem>,
     /// The tools that the user named and no call has, in the order named.
     pub uncalled_tools: Vec<String>,
+    /// Whether parts of a signed log were left unverified.
+    pub needs_verify: bool,
     /// Every finding, if the format is [`Format::Json`].
     pub json: JsonReport,
     format: Format,
@@ -154,6 +158,7 @@ impl Report {
 impl Sink<Tally> for Report {
     fn take(&mut self, file: &Arc<Path>, tally: Tally) {
         self.counts += tally.counts;
+        self.needs_verify |= tally.needs_verify;
         self.uncalled_tools
             .retain(|tool| !tally.called_tools.contains(tool));
         tally

@@ -8,4 +8,4 @@ mod schedule;
 mod threads;
 
 pub use job::{Job, Outbox, Problem, Sink};
-pub use threads::Scan;
+pub use threads::{Scan, thread_count};

@@ -21,6 +21,12 @@ const MAX_THREADS: usize = 256;
 /// One value may be a list of millions of records, whose results must not pile up.
 const MAX_PIECE_WEIGHT: usize = 1 << 20;
 
+/// How many threads to use: those `chosen`, or else one for each core.
+pub fn thread_count(chosen: Option<NonZeroUsize>) -> usize {
+    let threads = chosen.or(thread::available_parallelism().ok());
+    threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
+}
+
 /// A job under way. Dropping it stops the threads.
 pub struct Scan<J: Job> {
     shared: Arc<Shared<J>>,
@@ -50,8 +56,7 @@ type Locked<'s, J> = MutexGuard<'s, State<<J as Job>::Output>>;
 impl<J: Job> Scan<J> {
     /// Starts `job` on the listed files, with `threads` threads or else one for each core.
     pub fn start(job: J, listing: &Listing, threads: Option<NonZeroUsize>) -> io::Result<Self> {
-        let threads = threads.or(thread::available_parallelism().ok());
-        let threads = threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS);
+        let threads = thread_count(threads);
         let state = State {
             schedule: Schedule::new(listing.files.clone(), threads),
             waiting: 0,

@@ -2,6 +2,8 @@
 //!
 //! Prints a JSON pair: the seconds that one call takes, and its result.
 
+mod verify;
+
 use std::error::Error;
 use std::fs::{self, File};
 use std::hint::black_box;
@@ -130,6 +132,10 @@ fn main() -> Result<()> {
         ["upstream", "parse", path] => parse_upstream(path),
         ["upstream", "testimonies", path] => read_lines(path, read_testimony),
         ["upstream", "decisions", path] => read_lines(path, read_decision),
+        ["upstream", "verify", path] => {
+            let (seconds, verdict) = time(|| verify::verify(path.as_ref()));
+            Ok(json!([seconds, verdict?]))
+        }
         _ => Err("expected a contender, a job and a file".into()),
     }?;
     println!("{timing}");

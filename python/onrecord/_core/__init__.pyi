@@ -7,6 +7,7 @@ from onrecord._archive import Options
 from onrecord._report import Finding, Report
 
 from . import kip as kip
+from . import log as log
 from . import recall as recall
 from . import witness as witness
 
@@ -20,6 +21,7 @@ __all__ = [
     "encode_json",
     "extract",
     "kip",
+    "log",
     "read_text",
     "recall",
     "validate",

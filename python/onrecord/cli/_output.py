@@ -10,11 +10,14 @@ import click
 from onrecord._archive import OnProgress
 from onrecord._report import COUNTS, SEVERITIES, Report
 from onrecord._terminal import inert, wants_color
+from onrecord._validation import USE_VERIFY
+from onrecord._verification import LogReport
 from onrecord.cli import _options, exit_on
 from onrecord.cli._progress import progress_bar
 
 # How many findings each format needs as objects.
 KEPT_FINDINGS = {"text": 100, "json": 0}
+_LOG_KEYS = ("head", "head_hash", "entries", "contents_checked", "retroactive")
 _COLORS = {"error": "red", "warning": "yellow"}
 
 # Does the job. It is given what shows progress, and what takes the findings as JSON.
@@ -26,6 +29,8 @@ def report_and_exit(run: Run, output: str, strict: bool) -> NoReturn:
     report = (_print_json if output == "json" else _print_text)(run)
     sys.stdout.flush()
     _options.warn_of_uncalled(report.uncalled_tools)
+    if report.needs_verify and report.records:
+        click.echo(f"hint: skipped {USE_VERIFY}", err=True)
     exit_on(report.problems)
     sys.exit(1 if report.errors or (strict and report.warnings) else 0)
 
@@ -35,7 +40,8 @@ def _print_json(run: Run) -> Report:
     # A bar would draw over findings that stream to the same terminal.
     with progress_bar(wanted=not sys.stdout.isatty()) as progress:
         report = run(progress, sys.stdout.write)
-    totals = {name: getattr(report, name) for name in (*COUNTS, "errors", "warnings")}
+    names = (*COUNTS, "errors", "warnings", *_LOG_KEYS * isinstance(report, LogReport))
+    totals = {name: getattr(report, name) for name in names}
     totals |= {
         name: told for name in ("uncalled_tools", "problems") if (told := getattr(report, name))
     }
@@ -55,6 +61,8 @@ def _print_text(run: Run) -> Report:
         lines.append(f"... and {unshown:,} more; --format json lists them all")
     if report.codes:
         lines += ["", *_counts_by_code(report), ""]
+    if isinstance(report, LogReport) and report.head:
+        lines += _chain_summary(report)
     lines.append(_summary(report))
     click.echo("\n".join(lines), color=wants_color())
     return report
@@ -66,6 +74,15 @@ def _counts_by_code(report: Report) -> list[str]:
     return [
         f"  {-count:{width},}  {click.style(f'{severity:7}', fg=_COLORS[severity])}  {code}"
         for severity, count, code in rows
+    ]
+
+
+def _chain_summary(report: LogReport) -> list[str]:
+    entries = f"{report.entries:,} {'entry' if report.entries == 1 else 'entries'}"
+    retroactive = f", {report.retroactive:,} signed retroactively" if report.retroactive else ""
+    return [
+        f"head {report.head}, hash {report.head_hash}",
+        f"{entries}: the contents of {report.contents_checked:,} checked{retroactive}",
     ]
 
 

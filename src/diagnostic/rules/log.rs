@@ -21,8 +21,8 @@ rules! { LOG:
         "Check that the chain was given only once.";
     CONTENT_MISMATCH "content-mismatch" Error
         "An entry's content is not what was signed, or the chain has no link for it."
-        "Download the entry again, whole and in its original version, as `onrecord download` does. \
-         If the finding stays, the content was changed.";
+        "Move the file away, and fetch the entry again with `onrecord download`. If the finding \
+         stays, the content was changed.";
     AMENDMENT_INVALID "amendment-invalid" Error
         "An amendment has no `data`, is malformed, or does not fit the entry that it amends."
         "Download the chain again. If the finding stays, tell the log's keeper.";

@@ -5,21 +5,19 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use crate::diagnostic::{Fault, Result, quote};
-use crate::json::Reader;
+use crate::json::{Members, Reader};
 
 /// The members of an object that have not been taken yet, each with its JSON text.
-pub struct Members<'j>(Vec<(Cow<'j, str>, &'j str)>);
+pub struct StrictObject<'j>(Vec<(Cow<'j, str>, &'j str)>);
 
-impl<'j> Members<'j> {
+impl<'j> StrictObject<'j> {
     /// Reads an object.
     pub fn read(reader: &mut Reader<'j>) -> Result<Self> {
-        let mut members = Vec::new();
-        reader.object(|value, key| value.raw().map(|json| members.push((key.clone(), json))))?;
-        Self::new(members)
+        Self::new(Members::read(reader)?)
     }
 
     /// Takes over members that were already read.
-    pub fn new(mut members: Vec<(Cow<'j, str>, &'j str)>) -> Result<Self> {
+    pub fn new(Members(mut members): Members<'j>) -> Result<Self> {
         members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         match members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(pair) => Err(repeated(&pair[0].0)),
@@ -67,11 +65,11 @@ fn read_under<'j, T>(
 /// Reads an object that has no members but those that `read` takes.
 pub(super) fn closed<'j, T>(
     reader: &mut Reader<'j>,
-    read: impl FnOnce(&mut Members<'j>) -> Result<T>,
+    read: impl FnOnce(&mut StrictObject<'j>) -> Result<T>,
 ) -> Result<T> {
-    let mut members = Members::read(reader)?;
-    let value = read(&mut members)?;
-    match members.0.first() {
+    let mut object = StrictObject::read(reader)?;
+    let value = read(&mut object)?;
+    match object.0.first() {
         Some((key, _)) => Err(Fault::schema("the key is not allowed here").under(key)),
         None => Ok(value),
     }

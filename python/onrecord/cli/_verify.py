@@ -1,0 +1,48 @@
+"""`onrecord verify`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
+from onrecord._archive import Options
+from onrecord._verification import run_verification
+from onrecord.cli import _options
+from onrecord.cli._output import KEPT_FINDINGS, report_and_exit
+
+
+@click.command()
+@_options.paths
+@click.option(
+    "--trust",
+    metavar="FILE",
+    help="A JSON file with the keys to trust.  [default: Agora's published keys]",
+)
+@click.option(
+    "--pin",
+    metavar="FILE",
+    help="The chain must extend the head in this file, which a run without errors replaces.",
+)
+@_options.report_format
+@_options.strict
+@_options.jobs
+@_options.tools
+def verify(
+    paths: Sequence[str],
+    trust: str | None,
+    pin: str | None,
+    output: str,
+    strict: bool,
+    jobs: int | None,
+    tools: list[str] | None,
+) -> None:
+    """Check that records are the ones that were signed, and validate them.
+
+    The PATHs hold a signed log's chain and the contents of its entries, in any order. A folder
+    that `onrecord download` has filled has both.
+
+    Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read or
+    there is no chain.
+    """
+    options = Options(jobs, tools, KEPT_FINDINGS[output])
+    report_and_exit(partial(run_verification, paths, trust, pin, options, output), output, strict)
