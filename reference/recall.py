@@ -84,7 +84,8 @@ def walk(value: Any, elements: dict[str, dict], beliefs: set[str] | None = None)
             ids = [row.get("proposition_id")]
             for side in ("support", "opposition"):
                 ids += row.get(side, {}).get("assertion_ids", ())
-            beliefs.update(id for id in ids if id and _is_entity_id(id))
+            if len(ids) > 1 or value.get("status") != "insufficient":
+                beliefs.update(id for id in ids if id and _is_entity_id(id))
 
 
 def _holds_own_element(hit: dict) -> bool:
@@ -230,7 +231,8 @@ def usage(path: Path) -> tuple[int, int, int, float | None, dict[str, int], dict
     described: dict[str, Citation] = {}
     with path.open("rb") as lines:
         for line in lines:
-            messages = orjson.loads(line)["messages"]
+            record = orjson.loads(line)
+            messages = record.get("messages") or record["input"]
             elements: dict[str, dict] = {}
             beliefs: set[str] = set()
             walk(_successful(trace(messages)), elements, beliefs)

@@ -5,10 +5,12 @@
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from reference.prose import Prose, Style
 
@@ -98,20 +100,81 @@ def mcp(steps: list[Step]) -> list[Json]:
     return [asked, answered]
 
 
+def gemini(steps: list[Step]) -> list[Json]:
+    calls = [{"functionCall": {"id": s.call_id, "name": TOOL, "args": s.args}} for s in steps]
+    results = [
+        {"functionResponse": {"id": s.call_id, "name": TOOL, "response": {"output": s.output}}}
+        for s in steps
+    ]
+    return [{"role": "model", "parts": calls}, {"role": "user", "parts": results}]
+
+
+def bedrock(steps: list[Step]) -> list[Json]:
+    def result(step: Step) -> Json:
+        block = {"text" if isinstance(step.output, str) else "json": step.output}
+        return {"toolResult": {"toolUseId": step.call_id, "content": [block], "status": "success"}}
+
+    calls = [{"toolUse": {"toolUseId": s.call_id, "name": TOOL, "input": s.args}} for s in steps]
+    results = [result(step) for step in steps]
+    return [{"role": "assistant", "content": calls}, {"role": "user", "content": results}]
+
+
+def langchain(steps: list[Step]) -> list[Json]:
+    calls = [{"name": TOOL, "args": s.args, "id": s.call_id, "type": "tool_call"} for s in steps]
+    results = [
+        {"type": "tool", "content": dumps(s.output), "name": TOOL, "tool_call_id": s.call_id}
+        for s in steps
+    ]
+    return [{"type": "ai", "content": [], "tool_calls": calls}, *results]
+
+
 SHAPES: dict[str, Callable[[list[Step]], list[Json]]] = {
-    shape.__name__: shape for shape in (anda, anthropic, chat, responses, mcp)
+    shape.__name__: shape
+    for shape in (anda, anthropic, chat, responses, mcp, gemini, bedrock, langchain)
 }
+LOGS = {"claude-code": "anthropic", "codex": "responses", "message-a-line": "chat"}
+"""Each form of log, and the shape of the messages in it."""
+
+
+def said(role: str, text: str, shape: str) -> Json:
+    """A message of the `user` or the `assistant` that holds only text."""
+    match shape:
+        case "anda":
+            return {"role": role, "content": [{"type": "Text", "text": text}]}
+        case "gemini":
+            return {"role": "user" if role == "user" else "model", "parts": [{"text": text}]}
+        case "bedrock":
+            return {"role": role, "content": [{"text": text}]}
+        case "langchain":
+            return {"type": "human" if role == "user" else "ai", "content": text}
+    return {"role": role, "content": text}
 
 
 def messages(exchange: Exchange, shape: str) -> list[Json]:
-    def said(role: str, text: str) -> Json:
-        return {
-            "role": role,
-            "content": [{"type": "Text", "text": text}] if shape == "anda" else text,
-        }
-
     tool_use = [message for steps in exchange.rounds for message in SHAPES[shape](steps)]
-    return [said("user", exchange.question), *tool_use, said("assistant", exchange.answer)]
+    asked, answered = exchange.question, exchange.answer
+    return [said("user", asked, shape), *tool_use, said("assistant", answered, shape)]
+
+
+def request(listed: list[Json], shape: str) -> Json:
+    """The body that holds the messages `listed`, as the shape's own API has it."""
+    return {{"responses": "input", "gemini": "contents"}.get(shape, "messages"): listed}
+
+
+def log_lines(listed: Iterable[Json], form: str) -> Iterator[Json]:
+    """The lines of a log, one for each message."""
+    parent = None
+    for number, message in enumerate(listed):
+        time, uuid = "2026-03-01T09:00:00.000Z", str(UUID(int=number, version=4))
+        if form == "claude-code":
+            place = {"parentUuid": parent, "isSidechain": False, "cwd": "/srv/kiln"}
+            place |= {"sessionId": str(UUID(int=0)), "version": "2.0.0", "type": message["role"]}
+            yield place | {"message": message, "uuid": uuid, "timestamp": time}
+        elif form == "codex":
+            yield {"timestamp": time, "type": "response_item", "payload": message}
+        else:
+            yield message
+        parent = uuid
 
 
 class Memory:
@@ -223,17 +286,22 @@ class Memory:
 
 
 def write_archive(path: Path, conversations: int, shape: str, seed: int) -> None:
-    memory = Memory(seed)
+    """Writes one conversation a line or, if `shape` is a form of log, all of them as one."""
+    memory, inner = Memory(seed), LOGS.get(shape, shape)
+    listed = (messages(memory.exchange(), inner) for _ in range(conversations))
+    if shape in LOGS:
+        lines = log_lines(chain.from_iterable(listed), shape)
+    else:
+        lines = ({"_id": number} | request(one, shape) for number, one in enumerate(listed))
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for number in range(conversations):
-            print(dumps({"_id": number, "messages": messages(memory.exchange(), shape)}), file=file)
+        file.writelines(dumps(line) + "\n" for line in lines)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m reference.recall_corpus")
     parser.add_argument("file", type=Path)
     parser.add_argument("--conversations", type=int, default=1000)
-    parser.add_argument("--shape", choices=SHAPES, default="anda")
+    parser.add_argument("--shape", choices=[*SHAPES, *LOGS], default="anda")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     write_archive(options.file, options.conversations, options.shape, options.seed)

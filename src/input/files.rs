@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use walkdir::WalkDir;
 
-const JSON: &[&str] = &["json", "jsonl", "ndjson"];
+const JSON: &[&str] = &["json", "jsonl", "ndjson", "traj"];
 const COMPRESSED: &[&str] = &["gz", "gzip", "zst", "zstd", "xz", "bz2", "bzip2"];
 /// The archives and kinds of compression that are not read.
 const PACKED: &[&str] = &[

@@ -9,14 +9,10 @@ use foldhash::{HashMap, HashSet};
 use super::Options;
 use super::validate::tally_entry;
 use crate::diagnostic::Fault;
-use crate::recall::{Conversation, Found, check_outputs, first_citations, split_footer};
+use crate::recall::{Conversation, Footer, Retrieved, check_outputs, first_citations};
 use crate::record::{Entry, Record};
 use crate::report::{Finding, Report, Tally};
 use crate::scan::{Job, Outbox, Problem, Sink};
-
-/// Uncertainties are added as whole numbers of this part of 1, so that their sum does not depend
-/// on how the work was divided.
-const UNCERTAINTY_UNIT: f64 = (1_u128 << 64) as f64;
 
 /// The figures of some conversations.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,24 +29,27 @@ pub struct Totals {
     pub reported_uncertainty: u64,
     /// Records of other kinds.
     pub skipped: u64,
-    uncertainty: u128,
+    /// Recalls that Brain marked as failed. They count towards nothing else.
+    pub failed: u64,
+    /// Conversations that had been counted already, from an export that overlaps.
+    pub repeated: u64,
+    uncertainty: f64,
 }
 
 impl Totals {
     /// The mean of the uncertainties that were reported, if any was.
     pub fn mean_uncertainty(&self) -> Option<f64> {
         let samples = self.reported_uncertainty;
-        (samples > 0).then(|| self.uncertainty as f64 / UNCERTAINTY_UNIT / samples as f64)
+        (samples > 0).then(|| self.uncertainty / samples as f64)
     }
 
-    fn add(&mut self, other: &Self) {
-        self.conversations += other.conversations;
-        self.with_citations += other.with_citations;
-        self.reported_found += other.reported_found;
-        self.claimed_found += other.claimed_found;
-        self.reported_uncertainty += other.reported_uncertainty;
-        self.skipped += other.skipped;
-        self.uncertainty += other.uncertainty;
+    fn add(&mut self, footer: Footer, has_citations: bool) {
+        self.conversations += 1;
+        self.with_citations += u64::from(has_citations);
+        self.reported_found += u64::from(footer.found.is_some());
+        self.claimed_found += u64::from(footer.found == Some(true));
+        self.reported_uncertainty += u64::from(footer.uncertainty.is_some());
+        self.uncertainty += footer.uncertainty.unwrap_or(0.0);
     }
 }
 
@@ -60,12 +59,21 @@ pub struct CountUsage(pub Options);
 /// What one block of an archive adds to the usage.
 #[derive(Default)]
 pub struct Sample {
-    totals: Totals,
+    recalls: Vec<Recall>,
+    skipped: u64,
     /// The records and outputs that could not be read.
     tally: Tally,
     /// Each id once for each conversation and way in which it came.
     sightings: Vec<Sighting>,
     pool: String,
+}
+
+/// What one conversation adds.
+struct Recall {
+    identity: Option<u64>,
+    has_failed: bool,
+    footer: Footer,
+    sightings: Range<usize>,
 }
 
 struct Sighting {
@@ -81,8 +89,7 @@ impl Sample {
         self.pool.len() - text.len()..self.pool.len()
     }
 
-    fn add_memories<'f>(&mut self, found: impl Iterator<Item = &'f Found> + Clone) {
-        let before = self.sightings.len();
+    fn add_memories<'f>(&mut self, found: impl Iterator<Item = &'f Retrieved> + Clone) {
         for citation in first_citations(found.clone()) {
             let sighting = Sighting {
                 entity: self.store(citation.entity),
@@ -92,10 +99,9 @@ impl Sample {
             };
             self.sightings.push(sighting);
         }
-        self.totals.with_citations += u64::from(self.sightings.len() > before);
         let mut seen = HashSet::default();
         for id in found
-            .flat_map(Found::belief_ids)
+            .flat_map(Retrieved::belief_ids)
             .filter(|id| seen.insert(*id))
         {
             let sighting = Sighting {
@@ -108,17 +114,15 @@ impl Sample {
         }
     }
 
-    fn add_self_report(&mut self, conversation: &Conversation) {
-        let footer = conversation
-            .final_text()
-            .and_then(|(_, text)| split_footer(&text).1);
-        let (footer, totals) = (footer.unwrap_or_default(), &mut self.totals);
-        totals.reported_found += u64::from(footer.found.is_some());
-        totals.claimed_found += u64::from(footer.found == Some(true));
-        if let Some(uncertainty) = footer.uncertainty {
-            totals.reported_uncertainty += 1;
-            totals.uncertainty += (uncertainty * UNCERTAINTY_UNIT) as u128;
-        }
+    fn add(&mut self, conversation: &Conversation, tools: Option<&[String]>) {
+        let first = self.sightings.len();
+        self.add_memories(conversation.retrieved(tools));
+        self.recalls.push(Recall {
+            identity: conversation.identity(),
+            has_failed: conversation.failed_reason().is_some(),
+            footer: conversation.footer().unwrap_or_default(),
+            sightings: first..self.sightings.len(),
+        });
     }
 }
 
@@ -134,12 +138,8 @@ impl Job for CountUsage {
     fn visit(&self, entry: &Entry, sample: &mut Outbox<Sample>) {
         let tools = self.0.tools.as_deref();
         match &entry.record {
-            Ok(Record::Conversation(conversation)) => {
-                sample.totals.conversations += 1;
-                sample.add_memories(conversation.trace.found(tools));
-                sample.add_self_report(conversation);
-            }
-            Ok(_) => sample.totals.skipped += 1,
+            Ok(Record::Conversation(conversation)) => sample.add(conversation, tools),
+            Ok(_) => sample.skipped += 1,
             Err(_) => {}
         }
         tally_entry(entry, &self.0, sample, |sink| match &entry.record {
@@ -151,7 +151,8 @@ impl Job for CountUsage {
 
     fn weight(sample: &Sample) -> usize {
         let sightings = sample.sightings.len() * size_of::<Sighting>();
-        sample.pool.len() + sightings + sample.tally.findings.len() * Finding::WEIGHT
+        let recalls = sample.recalls.len() * size_of::<Recall>();
+        sample.pool.len() + sightings + recalls + sample.tally.findings.len() * Finding::WEIGHT
     }
 }
 
@@ -168,7 +169,7 @@ pub struct MemoryUse {
     pub behind_beliefs: u64,
 }
 
-/// The usage of a whole archive. It grows with the number of distinct memories alone.
+/// The usage of a whole archive. It grows with the number of distinct ids alone.
 #[derive(Default)]
 pub struct Usage {
     /// The figures of all conversations.
@@ -176,26 +177,26 @@ pub struct Usage {
     /// The records and outputs that could not be read.
     pub report: Report,
     memories: HashMap<Box<str>, MemoryUse>,
+    counted: HashSet<u64>,
 }
 
 impl Sink<Sample> for Usage {
     fn take(&mut self, file: &Arc<Path>, sample: Sample) {
-        self.totals.add(&sample.totals);
+        self.totals.skipped += sample.skipped;
         self.report.take(file, sample.tally);
-        let text = |span: &Range<usize>| &sample.pool[span.clone()];
-        for sighting in &sample.sightings {
-            let entity = text(&sighting.entity);
-            let memory = match self.memories.get_mut(entity) {
-                Some(memory) => memory,
-                None => self.memories.entry(entity.into()).or_default(),
-            };
-            memory.retrieved += u64::from(!sighting.is_behind_belief);
-            memory.behind_beliefs += u64::from(sighting.is_behind_belief);
-            if memory.type_name.is_none() {
-                memory.type_name = sighting.type_name.as_ref().map(|span| text(span).into());
-            }
-            if memory.name.is_none() {
-                memory.name = sighting.name.as_ref().map(|span| text(span).into());
+        for recall in sample.recalls {
+            let sightings = &sample.sightings[recall.sightings];
+            if recall
+                .identity
+                .is_some_and(|identity| !self.counted.insert(identity))
+            {
+                self.totals.repeated += 1;
+            } else if recall.has_failed {
+                self.totals.failed += 1;
+            } else {
+                let has_citations = sightings.iter().any(|one| !one.is_behind_belief);
+                self.totals.add(recall.footer, has_citations);
+                self.add_sightings(sightings, &sample.pool);
             }
         }
     }
@@ -211,6 +212,25 @@ impl Usage {
         Self {
             report,
             ..Self::default()
+        }
+    }
+
+    fn add_sightings(&mut self, sightings: &[Sighting], pool: &str) {
+        let text = |span: &Range<usize>| &pool[span.clone()];
+        for sighting in sightings {
+            let entity = text(&sighting.entity);
+            let memory = match self.memories.get_mut(entity) {
+                Some(memory) => memory,
+                None => self.memories.entry(entity.into()).or_default(),
+            };
+            memory.retrieved += u64::from(!sighting.is_behind_belief);
+            memory.behind_beliefs += u64::from(sighting.is_behind_belief);
+            if memory.type_name.is_none() {
+                memory.type_name = sighting.type_name.as_ref().map(|span| text(span).into());
+            }
+            if memory.name.is_none() {
+                memory.name = sighting.name.as_ref().map(|span| text(span).into());
+            }
         }
     }
 

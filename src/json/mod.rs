@@ -1,5 +1,6 @@
 //! Typed, borrowing access to JSON, on top of the `jiter` parser and writer.
 
+mod cursor;
 mod kind;
 mod lines;
 mod members;
@@ -8,6 +9,7 @@ mod syntax;
 mod text;
 mod writer;
 
+pub use cursor::Cursor;
 pub use kind::Kind;
 pub use lines::LineFinder;
 pub use members::Members;

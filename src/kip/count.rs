@@ -1,47 +1,54 @@
 //! Reading the replies that a census is made of.
 
-use super::{Failure, Key, Page, Result, Value, page};
-use crate::json::MAX_DEPTH;
+use super::{Failure, Page, Reply, Result, page};
+use crate::json::{Cursor, Kind, MAX_DEPTH};
 
 /// The count that `value` is or wraps: as an array's only item, or an object's `result` or `count`.
-pub fn first_integer<V: Value>(mut value: V) -> Option<u64> {
+pub fn first_integer<C: Cursor>(mut value: Reply<C>) -> Result<Option<u64>> {
     // The bound ends the search in a value that holds itself.
     for _ in 0..=MAX_DEPTH {
-        value = if !value.is_object() {
-            match value.only_item() {
-                Some(item) => item,
-                None => return value.unsigned(),
-            }
-        } else if value.get(Key::Error).is_none() {
-            value.get(Key::Result).or_else(|| value.get(Key::Count))?
-        } else {
-            return None;
+        let inner = match value.cursor().json_kind()? {
+            Some(Kind::Array) => value.only_item()?,
+            Some(Kind::Object) => match value.members(["error", "result", "count"])? {
+                [None, result, count] => result.or(count),
+                _ => None,
+            },
+            _ => return Ok(value.cursor().unsigned()?),
         };
+        let Some(inner) = inner else { break };
+        value = inner;
     }
-    None
+    Ok(None)
 }
 
 /// The references on one page of `LIST PREDICATES`, and the next page's cursor.
-pub fn predicates<V: Value>(response: &V) -> Result<(Vec<String>, Option<String>)> {
+pub fn predicates<C: Cursor>(response: &Reply<C>) -> Result<(Vec<String>, Option<String>)> {
     let Page { result, cursor } = page(response)?;
-    let owned = |value: V| value.text().map(str::to_owned);
-    let references = result
-        .items()
-        .and_then(|items| items.map(|item| owned(item.get(Key::Ref)?)).collect())
-        .ok_or_else(|| Failure::new("expected a list of predicates, each with a `ref`"))?;
-    let cursor = cursor.map(|at| owned(at).ok_or_else(|| Failure::new("the cursor is no string")));
-    Ok((references, cursor.transpose()?))
+    let mut references = Vec::new();
+    let count = result.items(|item| {
+        references.extend(Reply::text(&item.get("ref")?, str::to_owned)?);
+        Ok(())
+    })?;
+    if count != Some(references.len()) {
+        return Err(Failure::new(
+            "expected a list of predicates, each with a `ref`",
+        ));
+    }
+    match Reply::text(&cursor, str::to_owned)? {
+        None if cursor.is_some() => Err(Failure::new("the cursor is no string")),
+        next => Ok((references, next)),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::value::testing::{json, reply};
+    use super::super::reply::testing::{json, reply};
     use super::*;
 
     #[test]
     fn only_a_lone_whole_number_is_a_count() {
         for counted in ["7", "[[7]]", r#"{"result": {"count": 7}, "count": 1}"#] {
-            assert_eq!(first_integer(json(counted)), Some(7), "{counted}");
+            assert_eq!(first_integer(json(counted)), Ok(Some(7)), "{counted}");
         }
         for other in [
             "-1",
@@ -51,7 +58,7 @@ mod tests {
             "[7, 7]",
             r#"{"count": 7, "error": 0}"#,
         ] {
-            assert_eq!(first_integer(json(other)), None, "{other}");
+            assert_eq!(first_integer(json(other)), Ok(None), "{other}");
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Fault, Interruption};
 
 /// A refusal of ours, or an error of the server's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub struct Failure {
     pub code: Option<String>,
     /// The server's advice.
     pub hint: Option<String>,
+    /// Set if nothing failed, and the caller broke off the reading.
+    pub interruption: Option<Interruption>,
 }
 
 /// The outcome of a KIP rule.
@@ -26,12 +28,16 @@ impl Failure {
             cause: cause.to_string(),
             code: None,
             hint: None,
+            interruption: None,
         }
     }
 }
 
 impl From<Box<Fault>> for Failure {
     fn from(fault: Box<Fault>) -> Self {
-        Self::new(fault)
+        Self {
+            interruption: fault.interruption.clone(),
+            ..Self::new(fault)
+        }
     }
 }

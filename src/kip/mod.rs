@@ -7,14 +7,14 @@ mod count;
 mod failure;
 mod lexer;
 mod observation;
+mod reply;
 mod request;
 mod response;
-mod value;
 
 pub use command::{Columns, Command, Find, MAX_COMMAND_BYTES, classify};
 pub use count::{first_integer, predicates};
 pub use failure::{Failure, Result};
 pub use observation::{Belief, Probe, Question, Search, probe, search};
+pub use reply::Reply;
 pub use request::{Server, VERSION, body, question};
 pub use response::{Page, page};
-pub use value::{Key, Value};

@@ -1,6 +1,8 @@
 //! What a reply shows. A hit is not a record's existence, and existence is not belief.
 
-use super::{Columns, Command, Failure, Find, Key, Page, Result, Value, first_integer, page};
+use super::{Columns, Command, Failure, Find, Page, Reply, Result, first_integer, page};
+use crate::diagnostic;
+use crate::json::{Cursor, Kind};
 
 /// The statuses of a belief, and whether each says that the proposition holds.
 const VERDICTS: &[(&str, Option<bool>)] = &[
@@ -53,10 +55,9 @@ impl Question {
 }
 
 /// One page of a SEARCH.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Search<V> {
+pub struct Search<C: Cursor> {
     /// The array of hits, each with its element.
-    pub hits: V,
+    pub hits: Reply<C>,
     /// Its length.
     pub hit_count: usize,
     /// Whether no hit is left to fetch, if that is known.
@@ -88,42 +89,50 @@ pub struct Probe {
 }
 
 /// Reads the response to a SEARCH.
-pub fn search<V: Value>(response: &V) -> Result<Search<V>> {
+pub fn search<C: Cursor>(response: &Reply<C>) -> Result<Search<C>> {
     let Page { result, cursor } = page(response)?;
     let shapeless = || Failure::new("a SEARCH result needs `hits` and `search_context`");
-    let context = result.get(Key::SearchContext);
-    context.filter(V::is_object).ok_or_else(shapeless)?;
-    let hits = result.get(Key::Hits).ok_or_else(shapeless)?;
-    let mut hit_count = 0;
-    for hit in hits.items().ok_or_else(shapeless)? {
-        if names_its_element(&hit) != Some(true) {
-            return Err(Failure::new(format_args!(
-                "a hit needs an `id` equal to its element's (/hits/{hit_count})"
-            )));
-        }
-        hit_count += 1;
+    let [Some(hits), Some(context), claim] =
+        result.members(["hits", "search_context", "exhaustive"])?
+    else {
+        return Err(shapeless());
+    };
+    let (mut sound, mut is_broken) = (0, false);
+    let count = hits.items(|hit| {
+        is_broken = is_broken || !names_its_element(&hit)?;
+        sound += usize::from(!is_broken);
+        Ok(())
+    })?;
+    if count.is_none() || !context.is(Kind::Object)? {
+        return Err(shapeless());
     }
+    if is_broken {
+        return Err(Failure::new(format_args!(
+            "a hit needs an `id` equal to its element's (/hits/{sound})"
+        )));
+    }
+    let claim = claim.map(|claim| claim.cursor().flag()).transpose()?;
     let no_flag = || Failure::new("`exhaustive` is not a boolean");
-    let claim = result.get(Key::Exhaustive);
-    let claim = claim.map(|flag| flag.boolean().ok_or_else(no_flag));
-    let claim = claim.transpose()?;
+    let claim = claim.map(|flag| flag.ok_or_else(no_flag)).transpose()?;
     Ok(Search {
         hits,
-        hit_count,
+        hit_count: sound,
         // The engine claims true even on a page that has a cursor.
         exhaustive: if cursor.is_some() { Some(false) } else { claim },
     })
 }
 
-fn names_its_element(hit: &impl Value) -> Option<bool> {
-    Some(
-        hit.get(Key::Element)?
-            .has(Key::Id, hit.get(Key::Id)?.text()?),
-    )
+#[inline]
+fn names_its_element<C: Cursor>(hit: &Reply<C>) -> diagnostic::Result<bool> {
+    let inner = hit.cursor().member("element", |element| {
+        element.member("id", |id| id.keep().map(Some))
+    })?;
+    let is_same = |own: &str| Reply::<C>::text(&inner.map(Reply), |inner| inner == own);
+    Ok(Reply::text(&hit.get("id")?, is_same)?.transpose()? == Some(Some(true)))
 }
 
 /// Reads `response` as the answer to `question`, whatever else it may look like.
-pub fn probe<V: Value>(question: Question, response: &V) -> Result<Probe> {
+pub fn probe<C: Cursor>(question: Question, response: &Reply<C>) -> Result<Probe> {
     match question {
         Question::Search => search(response).map(|search| Probe {
             hit_count: search.hit_count as u64,
@@ -140,15 +149,15 @@ pub fn probe<V: Value>(question: Question, response: &V) -> Result<Probe> {
     }
 }
 
-fn row_count(result: &impl Value) -> Result<usize> {
-    let rows = result.items().map(|rows| rows.len());
+fn row_count<C: Cursor>(result: &Reply<C>) -> Result<usize> {
+    let rows = result.items(|_| Ok(()))?;
     rows.ok_or_else(|| Failure::new("a FIND result must be an array"))
 }
 
-fn rows<V: Value>(find: Find, Page { result, cursor }: Page<V>) -> Result<Probe> {
+fn rows<C: Cursor>(find: Find, Page { result, cursor }: Page<C>) -> Result<Probe> {
     let mut hit_count = row_count(&result)? as u64;
     if find.columns == Columns::Count {
-        hit_count = first_integer(result)
+        hit_count = first_integer(result)?
             .ok_or_else(|| Failure::new("a COUNT result must be one whole number"))?;
     }
     let saw_everything = cursor.is_none() && !find.continues && !find.has_search;
@@ -165,22 +174,28 @@ fn rows<V: Value>(find: Find, Page { result, cursor }: Page<V>) -> Result<Probe>
     })
 }
 
-fn belief<V: Value>(Page { result, cursor }: Page<V>) -> Result<Belief> {
+fn belief<C: Cursor>(Page { result, cursor }: Page<C>) -> Result<Belief> {
     let rows = row_count(&result)?;
-    let Some(row) = result.only_item().filter(|_| cursor.is_none()) else {
+    let Some(row) = result.only_item()?.filter(|_| cursor.is_none()) else {
         let more = cursor.map_or("", |_| " and a cursor to more");
         return Err(Failure::new(format_args!(
             "a verdict needs exactly one belief, and the reply has {rows}{more}"
         )));
     };
-    let verdict = VERDICTS.iter().find(|known| row.has(Key::Status, known.0));
-    let &(status, holds) = verdict.ok_or_else(|| Failure::new("the belief has no known status"))?;
-    if row.get(Key::SlotStatus).is_some() && !row.has(Key::SlotStatus, status) {
+    let [status, slot_status, basis] = row.members(["status", "slot_status", "basis"])?;
+    let verdict = Reply::text(&status, |status| {
+        VERDICTS.iter().find(|known| known.0 == status)
+    })?;
+    let no_verdict = || Failure::new("the belief has no known status");
+    let &(status, holds) = verdict.flatten().ok_or_else(no_verdict)?;
+    if slot_status.is_some() && Reply::text(&slot_status, |slot| slot == status)? != Some(true) {
         return Err(Failure::new(format_args!(
             "the belief is {status}, but its slot has another status"
         )));
     }
-    let policy = policy_id(&row).filter(|id| !id.is_empty());
+    let id = |policy: &mut C| policy.member("id", |id| id.with_str(str::to_owned));
+    let policy = basis.map_or(Ok(None), |basis| basis.cursor().member("policy", id))?;
+    let policy = policy.filter(|id| !id.is_empty());
     Ok(Belief {
         status,
         holds,
@@ -188,15 +203,10 @@ fn belief<V: Value>(Page { result, cursor }: Page<V>) -> Result<Belief> {
     })
 }
 
-fn policy_id(belief: &impl Value) -> Option<String> {
-    let id = belief.get(Key::Basis)?.get(Key::Policy)?.get(Key::Id)?;
-    id.text().map(str::to_owned)
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::classify;
-    use super::super::value::testing::reply;
+    use super::super::reply::testing::reply;
     use super::*;
 
     const ACCEPTED: &str = r#"[{"status": "accepted", "basis": {"policy": {"id": "p"}}}]"#;

@@ -121,7 +121,7 @@ impl<const N: usize> Class<N> {
                 .iter()
                 .map(offset_of)
                 .collect::<Option<Vec<_>>>();
-            let offsets = offsets.filter(|_| is_plain && slots.len() >= N);
+            let offsets = offsets.filter(|_| is_plain && slots.len() == N);
             let offsets = offsets
                 .and_then(|offsets| offsets.try_into().ok())
                 .ok_or_else(|| {

@@ -2,65 +2,37 @@
 
 use std::borrow::Cow;
 
+use jiter::{PythonParse, StringCacheMode};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyInt, PyList, PyMapping, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 
+use super::class::Class;
 use super::input::json_text;
-use super::value::{as_str, decode, encode};
-use crate::json::{self, Layout};
-use crate::kip::{self, Columns, Command, Failure, Key, Server, Value};
+use super::recall::PyCursor;
+use super::value::{as_str, encode};
+use crate::diagnostic::Fault;
+use crate::json::{self, Layout, Reader};
+use crate::kip::{self, Columns, Command, Failure, Reply, Server};
 
 pyo3::import_exception!(onrecord._errors, KipError);
 
 type Object<'py> = Bound<'py, PyAny>;
 
+static SEARCH: Class<2> = Class::new(
+    "onrecord.kip._observations",
+    "SearchObservation",
+    ["hits", "exhaustive"],
+);
+
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
-        KipError::new_err((failure.cause, failure.code, failure.hint))
-    }
-}
-
-fn interned(py: Python<'_>, key: Key) -> &Bound<'_, PyString> {
-    static KEYS: PyOnceLock<Vec<Py<PyString>>> = PyOnceLock::new();
-    let intern = |name: &&str| PyString::intern(py, name).unbind();
-    KEYS.get_or_init(py, || Key::NAMES.iter().map(intern).collect())[key as usize].bind(py)
-}
-
-impl Value for Object<'_> {
-    fn is_object(&self) -> bool {
-        let plain = || self.is_exact_instance_of::<PyList>() || self.is_instance_of::<PyInt>();
-        self.is_instance_of::<PyDict>() || !plain() && self.cast::<PyMapping>().is_ok()
-    }
-
-    fn get(&self, key: Key) -> Option<Self> {
-        let key = interned(self.py(), key);
-        let member = match self.cast::<PyDict>() {
-            Ok(dict) => dict.get_item(key).ok()?,
-            Err(_) => self.cast::<PyMapping>().ok()?.get_item(key).ok(),
-        };
-        member.filter(|member| !member.is_none())
-    }
-
-    fn items(&self) -> Option<impl ExactSizeIterator<Item = Self>> {
-        let list = match self.cast::<PyList>() {
-            Ok(list) => list.clone(),
-            Err(_) => self.cast::<PyTuple>().ok()?.to_list(),
-        };
-        Some(list.into_iter())
-    }
-
-    fn text(&self) -> Option<&str> {
-        self.cast::<PyString>().ok()?.to_str().ok()
-    }
-
-    fn boolean(&self) -> Option<bool> {
-        Some(self.cast::<PyBool>().ok()?.is_true())
-    }
-
-    fn unsigned(&self) -> Option<u64> {
-        let whole = self.is_instance_of::<PyInt>() && !self.is_instance_of::<PyBool>();
-        whole.then(|| self.extract().ok())?
+        if failure.interruption.is_none() {
+            return KipError::new_err((failure.cause, failure.code, failure.hint));
+        }
+        let mut fault = Fault::schema(failure.cause);
+        fault.interruption = failure.interruption;
+        fault.into()
     }
 }
 
@@ -84,11 +56,25 @@ fn decoded(response: Object<'_>) -> PyResult<Object<'_>> {
     if !is_text(&response) {
         return Ok(response);
     }
-    let read = |text| json::read(text, |reader| decode(response.py(), reader));
-    let value = json_text(&response)?.and_then(read);
-    // The fault's path is left out, as its steps are the server's words.
     let not_json = |cause| Failure::new(format_args!("the reply is not JSON: {cause}"));
-    Ok(value.map_err(|fault| not_json(fault.message))?)
+    let text = json_text(&response)?.map_err(|fault| not_json(fault.message))?;
+    let parser = PythonParse {
+        cache_mode: StringCacheMode::All,
+        ..PythonParse::default()
+    };
+    parser
+        .python_parse(response.py(), text.as_bytes())
+        .map_err(|error| {
+            // The fault's path is left out, as its steps are the server's words.
+            let fault = json::read(text, Reader::skip).err();
+            not_json(fault.map_or_else(|| error.error_type.to_string(), |fault| fault.message))
+                .into()
+        })
+}
+
+#[inline]
+fn reply(response: Object<'_>) -> PyResult<Reply<PyCursor<'_>>> {
+    decoded(response).map(Reply)
 }
 
 #[pyfunction]
@@ -124,23 +110,37 @@ fn question(request: &Object) -> PyResult<&'static str> {
     Ok(kip::question(&request_text(request)?)?.name())
 }
 
+/// The result of a response that holds exactly one and reports nothing but success.
+///
+/// Raises `KipError` otherwise, with the server's own code and hint when it gave them.
 #[pyfunction]
-fn page(response: Object<'_>) -> PyResult<(Object<'_>, Option<Object<'_>>)> {
-    let page = kip::page(&decoded(response)?)?;
-    Ok((page.result, page.cursor))
+fn single_read_result(response: Object<'_>) -> PyResult<Object<'_>> {
+    Ok(kip::page(&reply(response)?)?.result.0)
 }
 
+/// The CURSOR of the next page, or None on the last. Raises as `single_read_result` does.
 #[pyfunction]
-fn search(response: Object<'_>) -> PyResult<(Object<'_>, Option<bool>)> {
-    let search = kip::search(&decoded(response)?)?;
-    Ok((search.hits, search.exhaustive))
+fn next_cursor(response: Object<'_>) -> PyResult<Option<Object<'_>>> {
+    Ok(kip::page(&reply(response)?)?.cursor.map(|cursor| cursor.0))
+}
+
+/// Read the response to a SEARCH. Raises `KipError` if it failed or is malformed.
+#[pyfunction]
+fn search_observation(response: Object<'_>) -> PyResult<Object<'_>> {
+    let py = response.py();
+    let search = kip::search(&reply(response)?)?;
+    let hits = match search.hits.0.cast::<PyList>() {
+        Ok(list) => list.to_tuple().into_any(),
+        Err(_) => search.hits.0,
+    };
+    SEARCH.build(py, [hits, search.exhaustive.into_bound_py_any(py)?])
 }
 
 /// The fields of a `ProbeObservation`, in order.
 #[pyfunction]
 fn probe<'py>(request: &Object<'py>, response: Object<'py>) -> PyResult<Bound<'py, PyTuple>> {
     let question = kip::question(&request_text(request)?)?;
-    let probe = kip::probe(question, &decoded(response)?)?;
+    let probe = kip::probe(question, &reply(response)?)?;
     let belief = probe.belief.as_ref();
     let fields = (
         question.name(),
@@ -159,13 +159,13 @@ fn probe<'py>(request: &Object<'py>, response: Object<'py>) -> PyResult<Bound<'p
 /// A count is an `int` from 0 to 2**64 - 1, never a `bool` or a `float`. It may be wrapped as a
 /// list's only item, or as the `result`, else the `count`, of a mapping that has no `error`.
 #[pyfunction]
-fn first_integer(value: Object) -> Option<u64> {
-    kip::first_integer(value)
+fn first_integer(value: Object) -> PyResult<Option<u64>> {
+    Ok(kip::first_integer(Reply::<PyCursor>(value))?)
 }
 
 #[pyfunction]
 fn predicates(response: Object) -> PyResult<(Vec<String>, Option<String>)> {
-    Ok(kip::predicates(&decoded(response)?)?)
+    Ok(kip::predicates(&reply(response)?)?)
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -176,9 +176,10 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(classify, module)?)?;
     module.add_function(wrap_pyfunction!(decoded, module)?)?;
     module.add_function(wrap_pyfunction!(first_integer, module)?)?;
-    module.add_function(wrap_pyfunction!(page, module)?)?;
+    module.add_function(wrap_pyfunction!(next_cursor, module)?)?;
     module.add_function(wrap_pyfunction!(predicates, module)?)?;
     module.add_function(wrap_pyfunction!(probe, module)?)?;
     module.add_function(wrap_pyfunction!(question, module)?)?;
-    module.add_function(wrap_pyfunction!(search, module)?)
+    module.add_function(wrap_pyfunction!(search_observation, module)?)?;
+    module.add_function(wrap_pyfunction!(single_read_result, module)?)
 }

@@ -1,88 +1,272 @@
-//! A stored conversation: its trace and its final answer.
+//! A conversation of any dialect: what was said, the calls, and their results.
 
-use std::borrow::Cow;
+use std::fmt::Display;
 
-use super::trace::Trace;
-use super::transcript::{Place, Prose, Transcript};
-use crate::diagnostic::Result;
-use crate::json::Reader;
+use super::brain::Header;
+use super::builder::Builder;
+use super::dialect;
+use super::output::{Output, Payload, Retrieved};
+use super::place::{Place, Places};
+use super::turns::{Turn, Turns};
+use crate::diagnostic::{Fault, Result};
+use crate::json::{self, Cursor, Reader};
 
 /// A conversation that borrows from its JSON text.
-pub struct Conversation<'j> {
-    /// Its tool calls and their results.
-    pub trace: Trace<'j, &'j str>,
-    pub(super) prose: Vec<Prose<&'j str>>,
-    pub(super) system: Option<&'j str>,
+pub type Conversation<'j> = ConversationOf<Reader<'j>>;
+
+/// A conversation in the values that `C` reads.
+pub struct ConversationOf<C: Cursor> {
+    /// Every call, in order.
+    pub calls: Vec<Call<C>>,
+    /// Every result, in order.
+    pub results: Vec<ToolResult<C>>,
+    pub(super) said: Vec<Said<C>>,
+    /// Whatever else the agent was shown, such as its instructions and the tools' definitions.
+    pub(super) shown: Vec<(Place, Payload<C>)>,
+    pub(super) outline: Outline,
+}
+
+/// All that is known of a conversation apart from its content.
+#[derive(Default)]
+pub(super) struct Outline {
+    pub places: Places,
+    pub turns: Turns,
+    pub header: Header,
+    /// How many messages were understood.
+    pub messages: usize,
+    /// The parts that were dropped although they may matter, each with the reason.
+    pub unread: Vec<(Place, Box<str>)>,
+    /// Whether some lines of a log could not be read.
+    pub lacks_lines: bool,
+    /// What is left of a log's text: the words that may be ids, each where it first stood.
+    pub words: Vec<(Place, Box<str>)>,
+    /// Whether earlier turns are absent, as they are from a response.
+    pub starts_late: bool,
+    /// The first turn of a response, whose calls no one has had the chance to answer.
+    pub response: Option<Turn>,
+    /// The first place where the agent saw what the record does not spell out, such as an image.
+    pub first_opaque: Option<Place>,
+    /// What Brain delivered in place of an answer to a budgeted recall.
+    pub packet: Option<Retrieved>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Speaker {
+    #[default]
+    User,
+    Assistant,
+    System,
+    Tool,
+}
+
+/// A piece of text in a message.
+pub(super) struct Said<C: Cursor> {
+    pub place: Place,
+    pub turn: Turn,
+    pub speaker: Speaker,
+    /// Whether it belongs to a subagent's side chain.
+    pub is_aside: bool,
+    pub text: Payload<C>,
+}
+
+/// When a call's result must come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Due {
+    Anytime,
+    /// The provider runs the tool, and may go through other calls first.
+    FromProvider,
+    /// Anthropic joins an assistant's messages that follow each other, so only a user interrupts.
+    BeforeUserSpeaks,
+    BeforeAnyoneSpeaks,
+}
+
+/// A request to a tool.
+pub struct Call<C: Cursor> {
+    /// The id that ties its result to it.
+    pub id: Option<C::Str>,
+    /// The tool.
+    pub name: C::Str,
+    /// Its arguments, decoded if they came as JSON in a string.
+    pub arguments: Payload<C>,
+    /// Whether its arguments may be any text, as those of a custom tool may.
+    pub(super) takes_text: bool,
+    pub(super) due: Due,
+    pub(super) place: Place,
+    pub(super) turn: Turn,
+    pub(super) result: Option<u32>,
+}
+
+/// What a tool gave back.
+pub struct ToolResult<C: Cursor> {
+    /// The id of its call.
+    pub id: Option<C::Str>,
+    /// The tool, if the result names it.
+    pub name: Option<C::Str>,
+    /// Its output.
+    pub output: Output<C>,
+    pub(super) answers: Answers,
+    pub(super) place: Place,
+    pub(super) turn: Turn,
+    pub(super) call: Option<u32>,
+}
+
+/// Which call a result answers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Answers {
+    /// The open call that its id or name picks.
+    OpenCall,
+    /// The same, if there is one: a JSON-RPC response may answer a request of another kind.
+    OpenCallIfAny,
+    /// The call of the same item.
+    LastCall,
+}
+
+/// A call with its result. Either may be missing.
+pub struct ToolUse<'c, C: Cursor> {
+    /// The call.
+    pub call: Option<&'c Call<C>>,
+    /// Its result.
+    pub result: Option<&'c ToolResult<C>>,
+    /// Where that stands among the conversation's results.
+    pub result_index: Option<usize>,
+}
+
+impl<'c, C: Cursor> ToolUse<'c, C> {
+    /// The tool, or nothing for a result that has neither a call nor a name.
+    pub fn name(&self) -> &'c str {
+        let name = self.call.map(|call| &*call.name);
+        name.or_else(|| self.result?.name.as_deref()).unwrap_or("")
+    }
+
+    /// The id that ties the result to the call.
+    pub fn id(&self) -> Option<&'c str> {
+        match self.call {
+            Some(call) => call.id.as_deref(),
+            None => self.result?.id.as_deref(),
+        }
+    }
+}
+
+/// Whether the output of the tool `name` counts as memory, when `tools` names those that do.
+pub fn is_memory(name: &str, tools: Option<&[String]>) -> bool {
+    tools.is_none_or(|tools| tools.iter().any(|tool| tool == name))
+}
+
+impl<C: Cursor> ConversationOf<C> {
+    /// Reads a request, a response, a list of messages or one message.
+    pub fn read(cursor: &mut C) -> Result<Self> {
+        Self::read_if_known(cursor)?.ok_or_else(dialect::unknown_form)
+    }
+
+    /// Like [`Self::read`], but an object without the keys of any conversation gives `None`.
+    pub fn read_if_known(cursor: &mut C) -> Result<Option<Self>> {
+        let mut builder = Builder::default();
+        let is_known = dialect::read_conversation(&mut builder, cursor)?;
+        is_known.then(|| builder.finish()).transpose()
+    }
+
+    pub(super) fn new(outline: Outline) -> Self {
+        Self {
+            calls: Vec::new(),
+            results: Vec::new(),
+            said: Vec::new(),
+            shown: Vec::new(),
+            outline,
+        }
+    }
+
+    /// Every call with its result, and every result without a call, in order.
+    pub fn tool_uses(&self) -> impl Iterator<Item = ToolUse<'_, C>> + Clone {
+        let mut calls = self.calls.iter().peekable();
+        let is_unpaired = |index: &usize| self.results[*index].is_unpaired();
+        let mut unpaired = (0..self.results.len()).filter(is_unpaired).peekable();
+        std::iter::from_fn(move || {
+            let next_call = calls.peek().map(|call| call.place);
+            let is_next =
+                |index: &usize| next_call.is_none_or(|at| self.results[*index].place < at);
+            let (call, result_index) = match unpaired.next_if(is_next) {
+                None => calls
+                    .next()
+                    .map(|call| (Some(call), call.result.map(|at| at as usize)))?,
+                index => (None, index),
+            };
+            let result = result_index.map(|index| &self.results[index]);
+            Some(ToolUse {
+                call,
+                result,
+                result_index,
+            })
+        })
+    }
+
+    /// Searches the outputs that are the caller's own values, as they are now.
+    pub fn search_outputs(&mut self) -> Result<()> {
+        self.results
+            .iter_mut()
+            .try_for_each(|result| result.output.search())
+    }
+
+    /// The uses of the tools that count as memory, each with its result.
+    pub fn memory_results(
+        &self,
+        tools: Option<&[String]>,
+    ) -> impl Iterator<Item = (ToolUse<'_, C>, &ToolResult<C>)> + Clone {
+        let counted = self
+            .tool_uses()
+            .filter(move |used| is_memory(used.name(), tools));
+        counted.filter_map(|used| used.result.map(|result| (used, result)))
+    }
+
+    /// What each of those tools returned, or the packet that Brain chose from it.
+    pub fn retrieved(&self, tools: Option<&[String]>) -> impl Iterator<Item = &Retrieved> + Clone {
+        let packet = self.outline.packet.as_ref();
+        let results = self.memory_results(tools).filter(move |_| packet.is_none());
+        packet
+            .into_iter()
+            .chain(results.map(|(_, result)| result.output.retrieved()))
+    }
+
+    /// The parts that were dropped although they may matter: each one's pointer, and the reason.
+    pub fn unread_parts(&self) -> impl Iterator<Item = (impl Display, &str)> {
+        let unread = self.outline.unread.iter();
+        unread.map(|(place, reason)| (self.pointer(*place), &**reason))
+    }
+
+    pub(super) fn pointer(&self, place: Place) -> impl Display {
+        self.outline.places.pointer(place)
+    }
+}
+
+impl<C: Cursor> ToolResult<C> {
+    pub(super) fn is_unpaired(&self) -> bool {
+        self.call.is_none() && self.answers != Answers::OpenCallIfAny
+    }
 }
 
 impl<'j> Conversation<'j> {
-    /// Reads one object that has `messages`, or one array of messages.
-    pub fn read(reader: &mut Reader<'j>) -> Result<Self> {
-        let transcript = Transcript::read(reader)?;
-        Ok(Self {
-            trace: Trace::pair(transcript.calls, transcript.replies),
-            prose: transcript.prose,
-            system: transcript.system,
-        })
-    }
-
-    /// The assistant's last words, footer included, unless it went on to use a tool.
-    pub fn final_text(&self) -> Option<(Place, Cow<'j, str>)> {
-        let last = self.prose.iter().rposition(|prose| prose.by_assistant)?;
-        let place = self.prose[last].place;
-        let last_tool_use = self.tool_uses().map(Place::order).max();
-        let is_final = |prose: &&Prose<_>| {
-            prose.place.message == place.message && Some(prose.place.order()) > last_tool_use
+    /// Reads a whole text: one JSON value, or a log that has one message or event a line.
+    pub fn from_text(text: &'j str) -> Result<Self> {
+        let mut reader = Reader::new(text);
+        let first = reader.attempt(Self::read);
+        let goes_on = |reader: &Reader| reader.rest_text().trim_ascii_start().starts_with('{');
+        let read = match first {
+            Ok(_) if goes_on(&reader) && text.trim_ascii_start().starts_with('{') => {
+                Self::read_lines(text)
+            }
+            first => first.and_then(|first| reader.finish().and(first)),
         };
-        let count = self.prose[..=last]
-            .iter()
-            .rev()
-            .take_while(is_final)
-            .count();
-        let parts = self.prose[last + 1 - count..=last]
-            .iter()
-            .map(Prose::unescaped);
-        let text = parts.reduce(|mut text, part| {
-            text.to_mut().extend(["\n", &part]);
-            text
-        })?;
-        let within = place.within.filter(|_| count == 1);
-        Some((Place { within, ..place }, text))
+        read.map_err(|fault| fault.locate(text.as_bytes(), crate::diagnostic::Position::START))
     }
 
-    /// The last message in which someone spoke, or in which a call followed on a result.
-    pub(super) fn last_turn(&self) -> Option<usize> {
-        let entries = || self.trace.entries.iter();
-        let last_call = entries()
-            .filter_map(|entry| Some(entry.called_at?.message))
-            .max();
-        let results = entries().filter_map(|entry| Some(entry.result.as_ref()?.0.message));
-        let followed_result = results.filter(|result| Some(*result) < last_call).max();
-        followed_result.max(self.prose.last().map(|prose| prose.place.message))
-    }
-
-    fn tool_uses(&self) -> impl Iterator<Item = Place> {
-        let entries = self.trace.entries.iter();
-        entries.filter_map(|entry| {
-            entry
-                .result
-                .as_ref()
-                .map(|result| result.0)
-                .or(entry.called_at)
-        })
-    }
-}
-
-impl Place {
-    /// A key that sorts places as they were said: a message's content comes before its calls.
-    fn order(self) -> (usize, Option<(&'static str, usize)>) {
-        (self.message, self.within)
-    }
-}
-
-impl<'j> Prose<&'j str> {
-    pub(super) fn unescaped(&self) -> Cow<'j, str> {
-        let text = Reader::new(self.text).string();
-        text.expect("prose was read as a string before it was kept")
+    fn read_lines(text: &'j str) -> Result<Self> {
+        let (mut builder, mut reader) = (Builder::default(), json::Reader::new(text));
+        for index in 0.. {
+            if reader.rest().trim_ascii().is_empty() {
+                break;
+            }
+            let line = dialect::read_item_at(&mut builder, "", index, &mut reader);
+            line.map_err(|fault: Box<Fault>| fault.under(index))?;
+        }
+        builder.finish()
     }
 }

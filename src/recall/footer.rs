@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 
 use memchr::memmem::FinderRev;
 
-use super::payload::json_payload;
-use super::source::Source;
-use crate::json::Reader;
+use super::model_output::json_payload;
+use crate::json::{Cursor, Reader};
 
 /// The tag that opens a footer.
 pub const META_OPEN: &str = "<memory_meta>";
@@ -38,8 +37,8 @@ impl Footer {
         };
         let (mut found, mut uncertainty) = (None, None);
         let read = Reader::new(payload).object(|value, key| match key.as_ref() {
-            "found" => value.optional(Source::flag).map(|read| found = read),
-            "uncertainty" => value.optional(Source::float).map(|read| uncertainty = read),
+            "found" => value.optional(Cursor::flag).map(|read| found = read),
+            "uncertainty" => value.optional(Cursor::float).map(|read| uncertainty = read),
             _ => value.skip(),
         });
         footer.has_payload = read.is_ok();
@@ -60,7 +59,8 @@ impl Footer {
 /// Splits model output into its answer and its last footer, in linear time.
 ///
 /// A block that holds an object is a footer if it starts a line or ends the text. One that holds
-/// none must do both, so that prose which mentions the tags is left alone.
+/// none must do both, so that prose which mentions the tags is left alone. A footer whose tag is
+/// mistyped stays in the answer, and is given as one without an object.
 pub fn split_footer(text: &str) -> (Cow<'_, str>, Option<Footer>) {
     let trimmed = text.trim_end();
     let mut limit = trimmed.len();
@@ -86,7 +86,49 @@ pub fn split_footer(text: &str) -> (Cow<'_, str>, Option<Footer>) {
             return (answer, Some(footer));
         }
     }
-    (Cow::Borrowed(trimmed), None)
+    let mistyped = has_mistyped_footer(trimmed).then(|| Footer {
+        flaw: Some("the footer's tag is mistyped, or is never closed"),
+        ..Footer::default()
+    });
+    (Cow::Borrowed(trimmed), mistyped)
+}
+
+/// Whether something like a tag stands where a footer's would, and not as a word of a sentence.
+fn has_mistyped_footer(text: &str) -> bool {
+    let last_brace = text.rfind('}');
+    memchr::memchr2_iter(b'<', b'[', text.as_bytes()).any(|start| {
+        let Some((is_closing, after)) = loose_tag(&text[start + 1..]) else {
+            return false;
+        };
+        let before = text[..start].trim_end();
+        if is_closing {
+            return after.is_empty() && before.trim_end_matches('`').trim_end().ends_with('}');
+        }
+        let starts_line = before.is_empty() || text[before.len()..start].contains('\n');
+        let is_cut_or_last = last_brace.is_none_or(|at| at < start || at + 1 == text.len());
+        match after.starts_with('{') {
+            true => starts_line || is_cut_or_last,
+            false => starts_line && (after.is_empty() || after.starts_with("```")),
+        }
+    })
+}
+
+/// After a bracket, reads the tag's name in any case and with any spaces or separators. Gives
+/// whether the tag closes, and the text after it.
+fn loose_tag(text: &str) -> Option<(bool, &str)> {
+    fn word<'t>(text: &'t str, word: &str) -> Option<&'t str> {
+        let (start, rest) = text
+            .trim_start_matches([' ', '_', '-', '\\'])
+            .split_at_checked(word.len())?;
+        start.eq_ignore_ascii_case(word).then_some(rest)
+    }
+    let closing = word(text, "/");
+    let rest = word(word(closing.unwrap_or(text), "memory")?, "meta")?;
+    let rest = word(rest, "data").unwrap_or(rest).trim_start();
+    Some((
+        closing.is_some(),
+        rest.strip_prefix(['>', ']']).unwrap_or(rest).trim_start(),
+    ))
 }
 
 /// Cuts `text` after `limit` code points, and says so if that removed anything.

@@ -39,6 +39,37 @@ pub fn is_element_id(id: &str) -> bool {
     }
 }
 
+/// Whether `id` is that of a concept or a proposition in KIP 1.x, such as `C:7` or `P:7:knows`.
+pub fn is_version_1_id(id: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match id.split_at_checked(2) {
+        Some(("C:", number)) => is_number(number),
+        Some(("P:", rest)) => rest.split(':').next().is_some_and(is_number),
+        _ => false,
+    }
+}
+
+/// Whether JSON text may hold an id of either version. It is quick, and errs towards yes.
+pub fn may_name_id(json: &str) -> bool {
+    // Without branches, so that it compiles to vector instructions.
+    let bytes = json.as_bytes();
+    let after = |count| bytes.get(count..).unwrap_or_default();
+    let triples = bytes.iter().zip(after(1)).zip(after(2));
+    triples.fold(false, |any, ((&tag, &joint), &digit)| {
+        let is_tag = (tag == b'C') | (tag == b'P') | (tag == b'A');
+        any | (is_tag & ((joint == b'-') | (joint == b':')) & digit.is_ascii_digit())
+    })
+}
+
+/// Whether text that is not read as JSON spells out elements, beliefs or an envelope.
+pub fn spells_elements(text: &str) -> bool {
+    #[rustfmt::skip]
+    const KEYS: [&str; 7] = [
+        "_system", "schema_ref", "predicate_ref", "asserted_by", "proposition_id", "\"kip\"", "'kip'",
+    ];
+    text.contains(['{', '}']) && KEYS.iter().any(|key| text.contains(key))
+}
+
 /// What follows the last `/` of a symbol's reference.
 #[inline]
 pub fn local_symbol_name(reference: &str) -> &str {

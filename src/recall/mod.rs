@@ -1,34 +1,33 @@
-//! What an agent retrieved from a KIP memory, read from its tool outputs and never from its word.
+//! An agent's conversation: the tools that it called, and the memories that they returned.
 //!
-//! Data flows one way: a [`Source`] of JSON text or of the caller's own values, the [`Transcript`]
-//! of its messages, the [`Trace`] that pairs calls with results, and what each output [`Found`].
+//! Each module of `dialect` reads one vendor's messages into the `Builder`, which makes a
+//! [`Conversation`] and pairs its calls with their results. `output` says what each result
+//! [`Retrieved`], and `check` compares all that with what the agent said.
 
-mod checks;
+mod answer;
+mod brain;
+mod builder;
+mod check;
 mod conversation;
+mod dialect;
 mod footer;
-mod found;
 mod ids;
-mod members;
-mod message;
+mod log;
+mod model_output;
+mod node;
 mod output;
-mod payload;
-mod requests;
-mod seen;
+mod pairing;
+mod place;
 mod signs;
-mod source;
-mod stray;
-mod trace;
-mod transcript;
-mod walk;
+mod surrogates;
+mod turns;
 
-pub use checks::{check, check_outputs};
-pub use conversation::Conversation;
+pub use check::{check, check_outputs};
+pub use conversation::{Call, Conversation, ConversationOf, ToolResult, ToolUse, is_memory};
 pub use footer::{Footer, META_CLOSE, META_OPEN, split_footer, truncate_chars};
-pub use found::{Citation, Found, Unread, first_citations};
 pub use ids::{EntityKind, local_symbol_name};
-pub use output::{Output, Value};
-pub use payload::json_payload;
-pub use signs::{is_conversation_key, is_message_member};
-pub use source::Source;
-pub use trace::{Entry, Trace, counts};
-pub use transcript::{Place, Transcript};
+pub use log::Log;
+pub use model_output::json_payload;
+pub use output::{Citation, Output, Payload, Retrieved, Unread, first_citations, unread_outputs};
+pub use signs::{is_conversation_key, opens_with_message};
+pub use surrogates::mend_surrogates;

@@ -1,27 +1,57 @@
 //! What a conversation looks like from outside.
 
-use crate::json::{Kind, Reader};
+use super::dialect;
+use super::node::{Ahead, Node, Object};
+use crate::json::Reader;
 
-/// Whether an object that has `key` is a conversation.
+/// Whether an object that has `key` may be a conversation. Only reading it settles that.
 pub fn is_conversation_key(key: &str) -> bool {
-    key == "messages"
+    matches!(
+        key,
+        "messages"
+            | "input"
+            | "contents"
+            | "traj"
+            | "history"
+            | "choices"
+            | "output"
+            | "candidates"
+            | "stop_reason"
+            | "promptFeedback"
+            | "custom_id"
+            | "params"
+            | "body"
+            | "request"
+            | "response"
+            | "modelInput"
+    )
 }
 
-/// Whether an object with this member is a chat message. `value` is left as it is.
-pub fn is_message_member(key: &str, value: &Reader) -> bool {
-    const ITEM_TYPES: [&str; 5] = [
+/// Whether `json` opens with a message or a line of a log, as far as it can be read. Such an
+/// object is a part of a conversation, unless it has a key for which `is_record_key` holds.
+pub fn opens_with_message(json: &str, is_record_key: impl Fn(&str) -> bool) -> bool {
+    const ITEM_TYPES: [&str; 8] = [
         "message",
         "reasoning",
-        "mcp_call",
-        "mcp_list_tools",
         "item_reference",
+        "mcp_list_tools",
+        "constructor",
+        "human",
+        "ai",
+        "system",
     ];
-    let mut value = value.clone();
-    match key {
-        "role" | "call_id" => true,
-        "type" if value.peek() == Ok(Kind::String) => {
-            value.word().is_ok_and(|kind| ITEM_TYPES.contains(&&*kind))
+    let (mut members, mut is_whole) = (Vec::new(), false);
+    let _unreadable = Reader::new(json).object(|value, key| {
+        // A response is a message too, but one that stands alone.
+        is_whole |= is_record_key(key) || matches!(&**key, "messages" | "stop_reason");
+        match is_whole {
+            true => Err(value.unexpected("a message")),
+            false => Node::read(value, key, Ahead::Nothing).map(|member| members.push(member)),
         }
-        _ => false,
-    }
+    });
+    let item: Object<Reader> = Object(&members);
+    let kind = item.word("type").unwrap_or_default().unwrap_or_default();
+    let is_item = ITEM_TYPES.contains(&&*kind) || kind.ends_with("_call");
+    let is_message = is_item || item.any(["role", "call_id"]).is_some();
+    !is_whole && (is_message || dialect::is_log_line(item).unwrap_or_default())
 }

@@ -122,11 +122,10 @@ impl<'j> Entry<'j> {
     /// The name of the tool of each call.
     pub fn called_tools(&self) -> impl Iterator<Item = &str> {
         let calls = match &self.record {
-            Ok(Record::Conversation(conversation)) => &conversation.trace.entries[..],
+            Ok(Record::Conversation(conversation)) => &conversation.calls[..],
             _ => &[],
         };
-        let made = calls.iter().filter(|call| call.called_at.is_some());
-        made.map(|call| &*call.name)
+        calls.iter().map(|call| &*call.name)
     }
 
     /// The line on which the JSON without wrappers starts.

@@ -121,11 +121,19 @@ fn open_object<'j>(reader: &mut Reader<'j>, nesting: usize) -> Result<Opened<'j>
         Shape::Conversation if may_wrap() && is_envelope(start.clone()) => Shape::Wrapper,
         shape => shape,
     };
-    if shape == guess {
-        return Ok(opened);
+    let mut read_again = |shape| {
+        *reader = start.clone();
+        read_as(shape, reader, nesting).map(|(opened, _)| opened)
+    };
+    match if shape == guess {
+        opened
+    } else {
+        read_again(shape)?
+    } {
+        // Keys such as `input` and `body` only suggest a conversation.
+        opened if shape == Shape::Conversation && opened.is_unknown() => read_again(Shape::Wrapper),
+        opened => Ok(opened),
     }
-    *reader = start;
-    Ok(read_as(shape, reader, nesting)?.0)
 }
 
 /// Also gives the keys that it met.
@@ -141,7 +149,10 @@ fn read_as<'j>(
     let load = |value: &mut Reader<'j>| match shape {
         Shape::Testimony => Load::load(value).map(Record::Testimony),
         Shape::Decision => Ok(Record::Decision(Load::load(value)?, Omissions::default())),
-        _ => Conversation::read(value).map(Record::Conversation),
+        _ => match Conversation::read_if_known(value)? {
+            Some(conversation) => Ok(Record::Conversation(conversation)),
+            None => Err(Fault::new(Code::UNKNOWN_RECORD, "", "").into()),
+        },
     };
     let (read, met) = reader.rooted(|value| value.spanned(|value| value.attempt(load)));
     let (record, json) = read?;
@@ -154,13 +165,9 @@ fn read_as<'j>(
 
 /// Whether `json` opens with a chat message, as far as it can be read.
 pub(super) fn is_chat_message(json: &str) -> bool {
-    let (mut is_message, mut is_record) = (false, false);
-    let _unreadable = Reader::new(json).object(|value, key| {
-        is_record |= Shape::suggested_by(key).is_some_and(|shape| shape != Shape::Wrapper);
-        is_message |= recall::is_message_member(key, value);
-        value.skip()
-    });
-    is_message && !is_record
+    let is_record_key =
+        |key: &str| Shape::suggested_by(key).is_some_and(|shape| shape < Shape::Conversation);
+    recall::opens_with_message(json, is_record_key)
 }
 
 /// Reads one record, bare or in its wrappers. None for any other JSON.

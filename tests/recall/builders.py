@@ -2,6 +2,7 @@
 
 import json
 
+import onrecord
 from onrecord.recall import RecallTrace, extract_memory_citations
 from reference.recall_corpus import Exchange, Step, messages
 
@@ -69,6 +70,18 @@ def footer(**members):
 def conversation(outputs, answer, shape="anda", question="Where does she live?"):
     steps = [Step(f"c{number}", {}, value) for number, value in enumerate(outputs)]
     return {"messages": messages(Exchange(question, [steps] if steps else [], answer), shape)}
+
+
+def findings(record, **options):
+    return [(found.code, found.path) for found in onrecord.check(json.dumps(record), **options)]
+
+
+def codes(record, **options):
+    return [code for code, _ in findings(record, **options)]
+
+
+def user(*parts):
+    return {"role": "user", "content": list(parts)}
 
 
 def reordered(value):

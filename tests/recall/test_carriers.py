@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from onrecord import UncalledToolWarning
 from onrecord.recall import RecallTrace, UnreadOutputWarning, extract_memory_citations
 from tests.recall.builders import carried, cited, concept, output, reply, text, tool, trace_of
 
@@ -88,7 +89,8 @@ def test_an_output_that_cannot_be_read_is_reported(messages):
             assert use(trace) == []
         assert caught[0].filename == __file__
     assert trace.unread_outputs() == list(trace.tools)
-    assert trace.unread_outputs(tools=["another"]) == []
+    with pytest.warns(UncalledToolWarning, match="'another'"):
+        assert trace.unread_outputs(tools=["another"]) == []
 
 
 @pytest.mark.parametrize(

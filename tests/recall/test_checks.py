@@ -12,10 +12,12 @@ from tests.recall.builders import (
     belief,
     call,
     carried,
+    codes,
     concept,
     conversation,
     entry,
     envelope,
+    findings,
     footer,
     output,
     reply,
@@ -25,17 +27,11 @@ from tests.recall.builders import (
 
 FOUND = footer(found=True)
 NOTHING_FOUND = ["found-without-retrieval"]
+MALFORMED = ["footer-malformed"]
+UNBACKED = belief(support=()) | {"status": "insufficient"}
 NOT_SEEN = ["cited-not-retrieved"]
 FAILED = {"kip": "2.0", "status": "failed", "error": {"message": "no C-7"}, "results": []}
 PARTIAL = envelope(entry(["C-1"]), entry(["C-7"], "failed"), status="partial")
-
-
-def findings(record, **options):
-    return [(found.code, found.path) for found in onrecord.check(json.dumps(record), **options)]
-
-
-def codes(record, **options):
-    return [code for code, _ in findings(record, **options)]
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -61,10 +57,24 @@ def codes(record, **options):
         ([PARTIAL], "C-1 and C-7.", NOT_SEEN),
         ([{"weather": "fine"}], "Take the A-7.", []),
         ([], "Take the A-7." + footer(), NOT_SEEN),
-        ([], "Porto.\n<memory_meta>found</memory_meta>", ["footer-malformed"]),
-        ([], "Porto." + footer(found="yes"), ["footer-malformed"]),
-        ([], "Porto." + footer(uncertainty="low"), ["footer-malformed"]),
+        ([], "Porto.\n<memory_meta>found</memory_meta>", MALFORMED),
+        ([], "Porto." + footer(found="yes"), MALFORMED),
+        ([], "Porto." + footer(uncertainty="low"), MALFORMED),
         ([], "Porto." + footer(found=None, uncertainty=7), []),
+        ([], 'C-7.\n<Memory-Meta>{"found": true}</Memory-Meta>', MALFORMED + NOT_SEEN),
+        ([], 'C-7. <memory_meta>{"found": tr', MALFORMED + NOT_SEEN),
+        ([], 'C-7. <memory_meta>{"found": true}</memory meta>', MALFORMED + NOT_SEEN),
+        ([], "C-7.\n<memory_meta>", MALFORMED + NOT_SEEN),
+        ([], 'C-7. Write <memory_meta>{"found": true}</memory_meta> last.', []),
+        ([reply(UNBACKED)], "P-5." + FOUND, NOTHING_FOUND + NOT_SEEN),
+        ([reply(belief() | {"status": "insufficient"})], "P-5." + FOUND, []),
+        ([reply({"status": "insufficient", "candidate_projections": []})], FOUND, NOTHING_FOUND),
+        ([reply(0), reply([0, None]), reply(None)], FOUND, NOTHING_FOUND),
+        ([reply([0], [2])], FOUND, []),
+        ([reply({"task": "C-7", "status": "failed"})], "C-7." + FOUND, []),
+        ([reply(), {"status": "ok", "result": {"ids": ["C-7"]}}], "C-7.", []),
+        ([{"id": "C:7", "type": "Person"}], "Ines.", ["output-not-json"]),
+        (["Seat C-14 is free"], "Take C-14.", []),
         ([repr(reply(concept()))], "C-1." + FOUND, ["output-not-json"]),
     ],
 )
@@ -93,24 +103,27 @@ def test_ids_in_arguments_thinking_and_errors_are_not_seen():
 def test_another_tools_output_cannot_pose_as_memory():
     record = conversation([reply(concept()), "C-2"], "C-1." + FOUND)
     assert codes(record, tools=[TOOL]) == ["output-not-json"]
-    assert codes(record, tools=["memory"]) == NOTHING_FOUND + NOT_SEEN
+    with pytest.warns(onrecord.UncalledToolWarning):
+        assert codes(record, tools=["memory"]) == NOTHING_FOUND + NOT_SEEN
 
 
 ASKED = assistant(call("a"), call("b"))
 
 
 @pytest.mark.parametrize(
-    ("later", "is_unanswered"),
+    ("later", "unanswered"),
     [
-        ([], False),
-        ([assistant(text("Done."))], True),
-        ([{"role": "user", "content": "Hello?"}], True),
-        ([assistant(call("c"))], True),
+        ([], []),
+        ([tool(output(1, "a"))], [1]),
+        ([assistant(call("c"))], []),
+        ([assistant(text("Done."))], [0, 1]),
+        ([{"role": "user", "content": "Hello?"}], [0, 1]),
+        ([assistant(call("c")), tool(output(1, "c"))], [0, 1]),
     ],
 )
-def test_a_call_is_unanswered_only_if_the_conversation_went_on(later, is_unanswered):
-    record = {"messages": [ASKED, tool(output(1, "a")), *later]}
-    assert findings(record) == [("call-unanswered", "/messages/0/content/1")] * is_unanswered
+def test_a_call_is_unanswered_only_if_the_conversation_went_on(later, unanswered):
+    expected = [("call-unanswered", f"/messages/0/content/{part}") for part in unanswered]
+    assert findings({"messages": [ASKED, *later]}) == expected
 
 
 def test_a_second_result_for_one_call_is_unpaired():
@@ -140,6 +153,9 @@ def test_read_conversation():
     assert read.unread == read.trace.tools[1:] != ()
     other = read_conversation(json.dumps(record), tools=["memory"])
     assert (other.citations, other.assertions, other.unread) == ((), {}, ())
+    assert (read.uncalled_tools, other.uncalled_tools) == ((), ("memory",))
+    for form in (record, record["messages"], bytearray(json.dumps(record).encode())):
+        assert read_conversation(form, tools=TOOL) == read
 
 
 @pytest.mark.parametrize(

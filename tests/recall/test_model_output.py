@@ -1,5 +1,6 @@
 import json
 from dataclasses import astuple
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from onrecord.recall import RECALL_META_TAG_OPEN as OPEN
 from onrecord.recall import RecallMeta, parse_json_payload, split_recall_meta, truncate_chars
 from reference import recall as reference
 
+SAMPLES = Path(__file__).parents[1] / "data" / "model-output"
 UNCHANGED = object()
 
 
@@ -64,7 +66,7 @@ def test_footer_is_that_of_the_reference(text):
     [
         '{"a": 1}',
         'Here:\n```json\n{"a": 1}\n```\nAnd {"a": 2}',
-        'I used {braces}, a } and a lone { first: {"a": 1} {sorry}',
+        'I used {braces}, a } and a lone { first. {"a": 1} {sorry}',
         'The set {"x", "y"} and the "{" sign: {"a": 1}',
         '<think>Perhaps {"a": 0}, or {"a": </think>{"a": 1}',
         'Perhaps {"a": 0}.</think>\n{"a": 1}',
@@ -72,6 +74,12 @@ def test_footer_is_that_of_the_reference(text):
         'Not {"a": NaN, "b": {"a": 0}, "c": "}"} but {"a": 1}',
         "Not {'b': {}} but {\"a\": 1}",
         '{{"a": 1}}',
+        '<THINKING>{"a": 0}</thinking><reasoning>{"a": 0}</reasoning>{"a": 1}',
+        '<thought>{"a": 0}</thought>[THINK]{"a": 0}[/THINK]```json\n{"a": 1}```',
+        'Perhaps {"a": 0, </think>{"a": 1}',
+        'Without the "<think>" tag: {"a": 1}, nor its “</think>”.',
+        'See [1], [the docs] and [0, 1), so {"a": 1}',
+        'Not [{"a": 0}, "]", {"a": 0}] but {"a": 1}',
         'Not {b: {"a": 0}} but {"a": 1}',
         'A {size: 5"} and an open {note: see below, {"a": 1}',
     ],
@@ -80,10 +88,33 @@ def test_payload(text):
     assert parse_json_payload(text) == {"a": 1}
 
 
-@pytest.mark.parametrize("text", ["", "[1]", "{a}", '<think>{"a": 0}', '{"a": 1,, "b": {}}'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["", "[1]", "{a}", '<think>{"a": 0}', '[THINK]{"a": 0}', '{"a": 1,, "b": {}}'],
+        *(f'{{{start}"ok": false, "b": {{"ok": true}}}}' for start in ("\xa0", "/* } */", "# }\n")),
+        '{“ok”: false, “b”: {"ok": true}}',
+        '{ ok: false, b: {"ok": true}}',
+        '{"ok": false, // }\n"b": {"ok": true}}',
+        "{'ok': '}', 'b': {\"ok\": true}}",
+        *['[{"a": 1}]', '[1, {"a": 1}', '["]", {"a": 1}]', '[[{"a": 1}], {"a": 2}, {"a'],
+        '[ // first\n{"a": 1}]',
+    ],
+)
 def test_no_payload(text):
     with pytest.raises(ValueError, match="no whole JSON object"):
         parse_json_payload(text)
+
+
+@pytest.mark.parametrize("name", ["comment", "array"])
+def test_a_piece_of_something_larger_is_no_payload(name):
+    with pytest.raises(ValueError, match="no whole JSON object"):
+        parse_json_payload((SAMPLES / f"{name}.txt").read_text())
+
+
+@pytest.mark.parametrize("name", ["thinking-tag", "tag-mentioned", "close-mentioned"])
+def test_a_draft_is_skipped_and_a_mention_is_no_tag(name):
+    assert parse_json_payload((SAMPLES / f"{name}.txt").read_text()) == {"n": 2}
 
 
 @pytest.mark.parametrize(
@@ -129,6 +160,10 @@ def test_an_object_that_is_cut_off_yields_nothing(value):
         "{a:",
         "{a:'",
         "{a:x",
+        "[",
+        '["',
+        "{/*",
+        "[memory ",
         "<think>",
         "</think>",
         "<m>",

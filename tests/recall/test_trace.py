@@ -2,21 +2,26 @@ import copy
 import json
 import pickle
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import FrozenInstanceError, asdict, astuple, replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onrecord._errors import RecordError
+from onrecord import kip
+from onrecord._errors import RecordError, UncalledToolWarning
 from onrecord.recall import (
     MemoryCitation,
     RecallMeta,
     RecallTrace,
     ToolTrace,
+    citations_from_json,
     extract_memory_citations,
+    read_conversation,
 )
 from reference import recall as reference
+from reference import recall_checks
 from reference import recall_corpus as corpus
 from tests.recall.builders import (
     assistant,
@@ -44,7 +49,7 @@ def test_every_shape_gives_the_same_trace(shape):
     steps = [step for steps in exchange.rounds for step in steps]
     messages = corpus.messages(exchange, shape)
     trace = trace_of(messages)
-    expected = reference.trace_citations(reference.trace(messages))
+    expected = reference.citations([step.output for step in steps])
     assert list(map(astuple, extract_memory_citations(trace))) == list(map(astuple, expected))
     assert [(found.call_id, found.args, found.output) for found in trace.tools] == steps
     assert RecallTrace.from_messages({"messages": messages}) == trace
@@ -116,8 +121,14 @@ def test_pairing_is_that_of_the_reference(plan):
         )
         for message in plan
     ]
-    expected = reference.trace(messages)
-    assert list(map(astuple, trace_of(messages).tools)) == list(map(astuple, expected))
+    expected = [
+        (event.value, event.partner and event.partner.value)
+        if event.kind == "call"
+        else (None, event.value)
+        for event in recall_checks.events({"messages": messages})
+        if event.kind == "call" or not event.partner
+    ]
+    assert pairs(messages) == expected
 
 
 def test_a_running_result_is_not_final():
@@ -151,6 +162,9 @@ def test_only_the_named_tools_count():
     assert cited(messages) == ["C-1", "C-2", "C-10"]
     assert cited(messages, tools=["kip"]) == cited(messages, tools="kip") == ["C-2", "C-10"]
     assert cited(messages, tools=[]) == []
+    with pytest.warns(UncalledToolWarning, match="'kipp'") as caught:
+        assert extract_memory_citations(trace_of(messages), tools="kipp") == []
+    assert caught[0].filename == __file__
     assert trace_of(messages).entity_ids(tools={"kip"}) == ["C-10", "C-2"]
 
 
@@ -160,7 +174,7 @@ def test_arguments_that_are_not_json_stay_text():
 
 
 def test_parts_of_unknown_types_may_hold_anything():
-    strange = {"type": "web_search_tool_result", "name": 1, "id": [], "content": {"text": 2}}
+    strange = {"type": "hologram", "name": 1, "id": [], "content": {"text": 2}}
     assert trace_of([assistant(strange), strange | {"content": [7]}]) == RecallTrace()
 
 
@@ -168,12 +182,12 @@ def test_parts_of_unknown_types_may_hold_anything():
     ("messages", "path"),
     [
         (7, ""),
-        ({"history": []}, ""),
+        ({"conversations": [{"from": "human", "value": "Hi"}]}, ""),
         ({"messages": {}}, "/messages"),
         ([[]], "/0"),
         ([{"content": "who says?"}], "/0"),
         ([{"role": "user", "content": 7}], "/0/content"),
-        ([assistant({"text": "no type"})], "/0/content/0"),
+        ([assistant({"type": "text"})], "/0/content/0"),
         ([assistant({"type": "text", "text": 7})], "/0/content/0/text"),
         ([assistant(call(name=7))], "/0/content/0/name"),
         ([tool(output(1), output(2, name=7))], "/0/content/1/name"),
@@ -195,6 +209,49 @@ def test_a_cyclic_output_is_an_error():
     for use in (extract_memory_citations, RecallTrace.to_json):
         with pytest.raises(RecordError, match="cyclic"):
             use(trace)
+
+
+class Hostile(Mapping):
+    """An empty mapping that runs `action` when it is read."""
+
+    def __init__(self, action):
+        self.action = action
+
+    def __iter__(self):
+        self.action()
+        return iter(())
+
+    def __getitem__(self, key):
+        raise KeyError(key)
+
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda value: RecallTrace.from_messages({"history": [value]}),
+        lambda value: read_conversation(carried(value)),
+        lambda value: citations_from_json({"astray": value}),
+        kip.single_read_result,
+        kip.first_integer,
+    ],
+)
+def test_an_interruption_comes_back_as_it_was_raised(read, error):
+    def interrupt():
+        raise error
+
+    with pytest.raises(error):
+        read(Hostile(interrupt))
+
+
+def test_a_dict_that_grows_while_it_is_read_is_an_error():
+    growing = {}
+    growing |= {"result": Hostile(lambda: growing.update(more=1)), "status": "succeeded"}
+    with pytest.raises(RecordError, match="changed size"):
+        citations_from_json(growing)
 
 
 @pytest.mark.parametrize(
@@ -249,27 +306,6 @@ def test_wrong_json_is_an_error_with_its_path(model, saved, path):
     with pytest.raises(RecordError) as caught:
         model.from_json(saved)
     assert caught.value.path == path
-
-
-@pytest.mark.parametrize(
-    "message",
-    [
-        {"type": "tool", "tool_call_id": "1", "content": "[]"},
-        {"type": "ai", "content": "", "tool_calls": []},
-        {"type": "human", "content": "Where?"},
-        {"role": "user", "parts": [{"text": "Where?"}]},
-        {"type": "assistant", "message": assistant(call())},
-    ],
-)
-def test_a_foreign_shape_is_refused(message):
-    for form in ([message], json.dumps([message])):
-        with pytest.raises(RecordError, match="Anda, Anthropic, OpenAI Chat") as caught:
-            RecallTrace.from_messages(form)
-        assert (caught.value.code, caught.value.path) == ("schema", "/0")
-
-
-def test_a_part_may_look_like_a_foreign_message():
-    assert trace_of([assistant({"type": "tool"}), {"type": "new", "parts": []}]) == RecallTrace()
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,27 @@ def test_figures(save):
     )
 
 
+def test_overlapping_exports_count_once_and_failed_recalls_apart(save):
+    first, second, third = ({"_id": id, "user": "u"} | RECORDS[0] for id in (1, 2, 3))
+    elsewhere, failed = first | {"user": "another space"}, third | {"status": "failed"}
+    paths = save([first, second, failed]), save([second, elsewhere, failed], "later.jsonl")
+    found = usage(*paths)
+    assert (found.conversations, found.claimed_found, found.failed, found.repeated) == (3, 3, 1, 2)
+    assert {use.retrieved for use in found.memories} == {3}
+    assert "Failed recalls    1\nRepeated          2 (counted once)\n" in run(*paths).stdout
+
+
+def test_what_is_not_read_is_named_and_has_no_row(save):
+    old = conversation([{"result": [{"id": "C:7", "type": "Person"}]}], "Ines.")
+    echo = conversation([reply(belief("P-99", ()) | {"status": "insufficient"})], "P-99.")
+    path = save([old, echo, {"messages": [{"role": "critic", "content": "No."}]}])
+    assert (usage(path).memories, usage(path).unchecked) == ((), 1)
+    result = run(path, "--strict")
+    assert "KIP 1.x, which is not read" in result.stderr
+    assert "part-unread" in result.stderr
+    assert result.exit_code == 1
+
+
 def test_a_rate_without_a_sample_is_absent(save):
     path = save([conversation([], "Hello.")])
     found = usage(path)

@@ -27,10 +27,11 @@ def test_the_answer_stands_beside_what_was_retrieved(tmp_path):
     answer = 'Ada, says C-9.\n<memory_meta>{"found": true, "uncertainty": 0.25}</memory_meta>'
     lines = script(show(tmp_path, conversation(answer)))
     lines = lines[lines.index("# Answer") :]
-    assert lines.pop(2).startswith('Warning: cited-not-retrieved: the answer names "C-9"')
-    assert lines.pop(6).startswith('Result: [{"id":"C-1"')
+    assert lines.pop(3).startswith('Warning: cited-not-retrieved: the answer names "C-9"')
+    assert lines.pop(7).startswith('Result: [{"id":"C-1"')
     assert lines == [
         "# Answer",
+        "Question: Who?",
         "Answer: Ada, says C-9.",
         "Self-report: found, uncertainty 0.25",
         "# Tool calls",
@@ -40,6 +41,12 @@ def test_the_answer_stands_beside_what_was_retrieved(tmp_path):
         "Concept: C-1 · Person · Ada",
         "Assertion: A-2 stance support, lifecycle retracted, confidence 0.8, asserted by C-1",
     ]
+
+
+def test_a_failed_recall_gives_its_id_its_query_and_the_reason(tmp_path):
+    asked = {"role": "user", "content": json.dumps({"query": "Who?"})}
+    record = {"_id": 7, "status": "failed", "failed_reason": "timed out", "messages": [asked]}
+    assert {"Id: 7", "Question: Who?", "Failed: timed out"} <= set(script(show(tmp_path, record)))
 
 
 def test_only_the_named_tools_count(tmp_path):

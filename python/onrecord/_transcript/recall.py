@@ -15,6 +15,14 @@ from onrecord.recall import (
 )
 
 _OUTPUT_CHARS = 500
+_CALL_CODES = (
+    "call-unanswered",
+    "output-unpaired",
+    "output-late",
+    "duplicate-call",
+    "arguments-not-json",
+    "id-not-seen",
+)
 
 
 def transcribe_conversation(
@@ -22,7 +30,15 @@ def transcribe_conversation(
 ) -> Transcript:
     """The transcript of a recall conversation. Only `tools`, if given, count as memory."""
     conversation = read_conversation(text, tools=tools)
-    said = [
+    said = (
+        []
+        if conversation.question is None
+        else [Entry("question", "Question", conversation.question)]
+    )
+    if conversation.failed_reason is not None:
+        said.append(Entry("gap", "Failed", conversation.failed_reason or "No reason was given"))
+    said += [
+        *findings.take("recall-failed"),
         Entry("gap", "No answer", "The conversation ends before one", remark=True)
         if conversation.answer is None
         else Entry("answer", "Answer", conversation.answer),
@@ -31,8 +47,8 @@ def transcribe_conversation(
         *findings.take("footer-malformed", "found-without-retrieval"),
     ]
     calls = [_call(number, call) for number, call in enumerate(conversation.trace.tools, 1)]
-    if unpaired := findings.take("call-unanswered", "output-unpaired"):
-        calls.append(unpaired)
+    if faulty := findings.take(*_CALL_CODES):
+        calls.append(faulty)
     cited = [
         _citation(citation, conversation.assertions.get(citation.entity))
         for citation in conversation.citations
@@ -43,7 +59,8 @@ def transcribe_conversation(
         Section("Tool calls", calls or [[Entry("fact", "Calls", "none", remark=True)]]),
         Section("Citations", [cited or [Entry("fact", "Retrieved", "nothing", remark=True)]]),
     ]
-    return Transcript("Recall conversation", [], sections)
+    named = [] if conversation.id is None else [Entry("fact", "Id", conversation.id)]
+    return Transcript("Recall conversation", named, sections)
 
 
 def _self_report(meta: RecallMeta | None) -> str:

@@ -31,6 +31,9 @@ _FIGURES = (
     "reported_uncertainty",
     "mean_uncertainty",
     "unread_outputs",
+    "unchecked",
+    "failed",
+    "repeated",
     "invalid",
     "skipped",
 )
@@ -48,7 +51,7 @@ _SEMICOLON_BEFORE_FORMULA = re.compile(r';(?=[\s"]*[=+@-])')
     default="text",
     help="text: the figures and the most used memories. json: all of it. csv: every memory.",
 )
-@click.option("--strict", is_flag=True, help="Exit with 1 if a tool's output was unreadable, too.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if anything was unreadable, too.")
 @_options.jobs
 @_options.tools
 def usage(
@@ -76,11 +79,11 @@ def usage(
     for finding in found.findings:
         click.echo(inert(str(finding)), err=True)
     shown = sum(finding.code != "file-unread" for finding in found.findings)
-    if unshown := found.invalid + found.unread_outputs - shown:
+    if (unshown := found.invalid + found.unread_outputs + found.unchecked - shown) > 0:
         click.echo(f"... and {unshown:,} more; onrecord validate lists them", err=True)
     _options.warn_of_uncalled(found.uncalled_tools)
     exit_on(found.problems)
-    sys.exit(1 if found.invalid or (strict and found.unread_outputs) else 0)
+    sys.exit(1 if found.invalid or (strict and found.findings) else 0)
 
 
 def _write_json(found: "Usage") -> None:
@@ -128,6 +131,9 @@ def _write_text(found: "Usage") -> None:
             else f"{mean:.2f} (of the {found.reported_uncertainty:,} that said)"
         ),
         "Unread outputs": f"{found.unread_outputs:,}" if found.unread_outputs else None,
+        "Not read whole": f"{found.unchecked:,}" if found.unchecked else None,
+        "Failed recalls": f"{found.failed:,}" if found.failed else None,
+        "Repeated": f"{found.repeated:,} (counted once)" if found.repeated else None,
         "Invalid records": f"{found.invalid:,}" if found.invalid else None,
         "Other records": f"{found.skipped:,}" if found.skipped else None,
     }

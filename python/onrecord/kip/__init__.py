@@ -4,7 +4,13 @@ Finding a record does not mean that the memory holds it true, and a count that f
 never 0. Only `KipClient` needs the `live` extra.
 """
 
-from onrecord._core.kip import MAX_COMMAND_BYTES, first_integer
+from onrecord._core.kip import (
+    MAX_COMMAND_BYTES,
+    first_integer,
+    next_cursor,
+    search_observation,
+    single_read_result,
+)
 from onrecord._errors import KipError
 from onrecord.kip._census import Census, take_census
 from onrecord.kip._client import KipClient
@@ -20,15 +26,12 @@ from onrecord.kip._counts import (
 from onrecord.kip._envelopes import (
     ReadCommand,
     classify_command,
-    next_cursor,
     read_request,
-    single_read_result,
 )
 from onrecord.kip._observations import (
     ProbeObservation,
     SearchObservation,
     probe_observation,
-    search_observation,
 )
 
 __all__ = [

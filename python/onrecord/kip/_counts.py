@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-from onrecord._core.kip import first_integer
+from onrecord._core.kip import first_integer, single_read_result
 from onrecord._errors import KipError
-from onrecord.kip._envelopes import Envelope, read_request, single_read_result
+from onrecord.kip._envelopes import Envelope, read_request
 
 _log = logging.getLogger("onrecord.kip")
 

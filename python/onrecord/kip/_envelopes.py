@@ -38,16 +38,3 @@ def read_request(command: str, parameters: Mapping[str, Any] | None = None) -> d
     core.classify(command)
     operations = [{"command": command}]
     return {"kip": core.VERSION, "operations": operations, "parameters": dict(parameters or {})}
-
-
-def single_read_result(response: Envelope) -> Any:
-    """The result of a response that holds exactly one and reports nothing but success.
-
-    Raises `KipError` otherwise, with the server's own code and hint when it gave them.
-    """
-    return core.page(response)[0]
-
-
-def next_cursor(response: Envelope) -> Any:
-    """The CURSOR of the next page, or None on the last. Raises as `single_read_result` does."""
-    return core.page(response)[1]

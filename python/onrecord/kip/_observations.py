@@ -36,12 +36,6 @@ class ProbeObservation:
     """The id of the policy that gave that status."""
 
 
-def search_observation(response: Envelope) -> SearchObservation:
-    """Read the response to a SEARCH. Raises `KipError` if it failed or is malformed."""
-    hits, exhaustive = core.search(response)
-    return SearchObservation(tuple(hits), exhaustive)
-
-
 def probe_observation(request: Envelope, response: Envelope) -> ProbeObservation:
     """Read `response` as the answer to the one command of `request`.
 

@@ -1,4 +1,4 @@
-"""What an agent retrieved from a KIP memory, read from its tool outputs and never from its word."""
+"""The tools that an agent called, and the memories that they returned, whatever the agent says."""
 
 from onrecord._core.recall import META_TAG_CLOSE as RECALL_META_TAG_CLOSE
 from onrecord._core.recall import META_TAG_OPEN as RECALL_META_TAG_OPEN
@@ -17,6 +17,7 @@ from onrecord.recall._models import MemoryCitation, RecallMeta, ToolTrace
 from onrecord.recall._trace import (
     RecallTrace,
     UnreadOutputWarning,
+    UnreadPartWarning,
     citations_from_json,
     extract_memory_citations,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "RecallTrace",
     "ToolTrace",
     "UnreadOutputWarning",
+    "UnreadPartWarning",
     "Usage",
     "citations_from_json",
     "extract_memory_citations",

@@ -1,16 +1,11 @@
 """A tool call, a citation and a self-report, each with its JSON form."""
 
-from dataclasses import dataclass
-from types import NoneType
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import MISSING, dataclass, fields
+from typing import Any, Self
 
 from onrecord._core import decode_json, encode_json
+from onrecord._core.recall import StoredOutput
 from onrecord._errors import RecordError
-
-_TEXT = (str, NoneType), "a string"
-_FLAG = (bool, NoneType), "a boolean"
-_NUMBER = (float, int, NoneType), "a number"
-_ANY = (object,), "any value"
 
 
 def expect_object(value: object, path: str) -> dict[str, Any]:
@@ -19,17 +14,14 @@ def expect_object(value: object, path: str) -> dict[str, Any]:
     return value
 
 
-class _Flat:
-    """A model whose JSON is its fields, less those that are None. The first may be required."""
-
-    __slots__ = ()
-    _FIELDS: ClassVar[dict[str, tuple[tuple[type, ...], str]]]
-    _REQUIRED: ClassVar[str | None] = None
+@dataclass(frozen=True, slots=True)
+class _Model:
+    """A dataclass whose JSON is its fields, less those that are None."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Reads what `to_json` wrote, or raises `RecordError`."""
-        return cls(**cls._checked(decode_json(text), ""))
+        return cls._from_value(decode_json(text), "")
 
     def to_json(self, *, pretty: bool = False) -> str:
         """This object as JSON text."""
@@ -37,22 +29,29 @@ class _Flat:
 
     def to_dict(self) -> dict[str, Any]:
         """The members of this object's JSON."""
-        return {key: value for key in self._FIELDS if (value := getattr(self, key)) is not None}
+        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        return {name: value for name, value in values if value is not None}
 
     @classmethod
-    def _checked(cls, value: object, path: str) -> dict[str, Any]:
+    def _from_value(cls, value: object, path: str) -> Self:
         members = expect_object(value, path)
-        if cls._REQUIRED and members.get(cls._REQUIRED) is None:
-            raise RecordError(f"`{cls._REQUIRED}` is missing", path=path)
-        for key, (types, expected) in cls._FIELDS.items():
-            member = members.get(key)
-            if not isinstance(member, types) or (int in types and isinstance(member, bool)):
-                raise RecordError(f"expected {expected}", path=f"{path}/{key}")
-        return {key: members[key] for key in cls._FIELDS if key in members}
+        given = [
+            field for field in fields(cls) if field.name in members or field.default is MISSING
+        ]
+        for field in given:
+            member, declared = members.get(field.name), field.type
+            if member is None and field.default is MISSING:
+                raise RecordError(f"`{field.name}` is missing", path=path)
+            # JSON has one type of number.
+            as_read = 0.0 if type(member) is int else member
+            if declared is not Any and not isinstance(as_read, declared):  # type: ignore[arg-type]
+                expected = getattr(declared, "__name__", declared)
+                raise RecordError(f"expected {expected}", path=f"{path}/{field.name}")
+        return cls(**{field.name: members[field.name] for field in given})
 
 
 @dataclass(frozen=True, slots=True)
-class MemoryCitation(_Flat):
+class MemoryCitation(_Model):
     """A concept, proposition or assertion that a tool returned.
 
     `type` is the local name of its schema or predicate. Only an assertion has a `confidence`, and
@@ -66,43 +65,17 @@ class MemoryCitation(_Flat):
     source: str | None = None
     created_at: str | None = None
 
-    _REQUIRED = "entity"
-    _FIELDS: ClassVar = {
-        "entity": _TEXT,
-        "type": _TEXT,
-        "name": _TEXT,
-        "confidence": _NUMBER,
-        "source": _TEXT,
-        "created_at": _TEXT,
-    }
-
 
 @dataclass(frozen=True, slots=True)
-class RecallMeta(_Flat):
+class RecallMeta(_Model):
     """What a model says of its own recall: whether it `found` anything, and its `uncertainty`."""
 
     found: bool | None = None
     uncertainty: float | None = None
 
-    _FIELDS: ClassVar = {"found": _FLAG, "uncertainty": _NUMBER}
-
-
-class _LazyOutput(_Flat):
-    """Fills the slot `output` on first use, from an output that the core still holds as text."""
-
-    __slots__ = ("_stored",)
-
-    if not TYPE_CHECKING:  # or else any attribute would pass for one
-
-        def __getattr__(self, name):
-            if name == "output" and (stored := self._stored) is not None:
-                object.__setattr__(self, "output", stored.decode())
-                object.__setattr__(self, "_stored", None)
-            return object.__getattribute__(self, name)
-
 
 @dataclass(frozen=True, slots=True)
-class ToolTrace(_LazyOutput):
+class ToolTrace(_Model):
     """One tool call and its result.
 
     `answered` tells a null `output` from none. A result without a call has None for `args`.
@@ -115,17 +88,7 @@ class ToolTrace(_LazyOutput):
     is_error: bool | None = None
     answered: bool = False
 
-    _REQUIRED = "name"
-    _FIELDS: ClassVar = {
-        "name": _TEXT,
-        "args": _ANY,
-        "call_id": _TEXT,
-        "output": _ANY,
-        "is_error": _FLAG,
-    }
-
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_stored", None)
         if self.output is not None:
             object.__setattr__(self, "answered", True)
 
@@ -141,6 +104,20 @@ class ToolTrace(_LazyOutput):
         return members
 
     @classmethod
-    def _checked(cls, value: object, path: str) -> dict[str, Any]:
-        members = super(ToolTrace, cls)._checked(value, path)
-        return members | {"answered": "output" in members}
+    def _from_value(cls, value: object, path: str) -> Self:
+        members = expect_object(value, path)
+        return super(ToolTrace, cls)._from_value(members | {"answered": "output" in members}, path)
+
+
+def _decoded_on_first_use(slot: Any) -> property:
+    """The core may leave an output in its slot as text, since few callers read it."""
+
+    def get(trace: ToolTrace) -> Any:
+        if type(output := slot.__get__(trace)) is StoredOutput:
+            slot.__set__(trace, output := output.decode())
+        return output
+
+    return property(get, slot.__set__)
+
+
+ToolTrace.output = _decoded_on_first_use(ToolTrace.output)  # type: ignore[misc]

@@ -5,18 +5,21 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from onrecord._archive import Tools, tool_names
 from onrecord._core import decode_json, encode_json
 from onrecord._core import recall as _core
-from onrecord._errors import RecordError
+from onrecord._errors import RecordError, UncalledToolWarning
 from onrecord.recall._models import MemoryCitation, ToolTrace, expect_object
 
-Tools = str | Iterable[str] | None
-
-_READ_AS_IS = (list, str, bytes, bytearray, memoryview, Mapping)
+Messages = str | bytes | Iterable[Any] | Mapping[str, Any]
 
 
 class UnreadOutputWarning(UserWarning):
     """An output holds elements as text, or outside a KIP response, so citations may be missing."""
+
+
+class UnreadPartWarning(UnreadOutputWarning):
+    """A message or a part of one is in no known form, so calls and results may be missing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +33,16 @@ class RecallTrace:
             object.__setattr__(self, "tools", tuple(self.tools))
 
     @classmethod
-    def from_messages(cls, messages: str | bytes | Iterable[Any] | Mapping[str, Any]) -> Self:
-        """Reads Anda, Anthropic, OpenAI Chat, OpenAI Responses or MCP messages.
+    def from_messages(cls, messages: Messages) -> Self:
+        """Reads a request, a response, a list of messages or a log, in any form of the manual.
 
-        They may be JSON text, dicts or the SDKs' own objects, in a list or under `messages`.
-        Raises `RecordError` for a shape that is none of these.
+        It may be JSON text, dicts or the SDKs' own objects. Raises `RecordError` for another form,
+        and gives an `UnreadPartWarning` for each part that was dropped although it may matter.
         """
-        # Not any iterable: an SDK's object is one too, of its fields.
-        if not isinstance(messages, _READ_AS_IS) and isinstance(messages, (Collection, Iterator)):
-            messages = list(messages)
-        return cls(_core.read_messages(messages))
+        tools, unread = _core.read_messages(readable(messages))
+        for path, reason in unread:
+            warnings.warn(f"{reason} ({path})", UnreadPartWarning, stacklevel=2)
+        return cls(tools)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -52,8 +55,9 @@ class RecallTrace:
         tools = members.get("tools", [])
         if not isinstance(tools, list):
             raise RecordError("expected an array", path="/tools")
-        checked = (ToolTrace._checked(tool, f"/tools/{at}") for at, tool in enumerate(tools))
-        return cls(tuple(ToolTrace(**tool) for tool in checked))
+        return cls(
+            tuple(ToolTrace._from_value(one, f"/tools/{at}") for at, one in enumerate(tools))
+        )
 
     def to_json(self, *, pretty: bool = False) -> str:
         """This trace as JSON text."""
@@ -62,17 +66,25 @@ class RecallTrace:
 
     def entity_ids(self, *, tools: Tools = None) -> list[str]:
         """The distinct ids of the memories that were returned, sorted as strings."""
-        ids, unread = _core.trace_entity_ids(self.tools, tool_names(tools))
-        if unread:
-            self._warn(unread)
+        names = tool_names(tools)
+        ids, unread = _core.trace_entity_ids(self.tools, names)
+        if unread or names:
+            self._warn(unread, names)
         return ids
 
     def unread_outputs(self, *, tools: Tools = None) -> list[ToolTrace]:
         """The calls whose output holds elements that cannot be cited."""
-        _, unread = _core.trace_entity_ids(self.tools, tool_names(tools))
+        names = tool_names(tools)
+        _, unread = _core.trace_entity_ids(self.tools, names)
+        self._warn([], names)
         return [self.tools[index] for index, *_ in unread]
 
-    def _warn(self, unread: list[tuple[int, str, str]]) -> None:
+    def _uncalled(self, names: list[str] | None) -> tuple[str, ...]:
+        return tuple(name for name in names or () if all(one.name != name for one in self.tools))
+
+    def _warn(self, unread: list[tuple[int, str, str]], names: list[str] | None) -> None:
+        for name in self._uncalled(names):
+            warnings.warn(f"no call has the name {name!r}", UncalledToolWarning, stacklevel=3)
         for index, entity, reason in unread:
             tool = self.tools[index]
             _warn(
@@ -84,11 +96,13 @@ def extract_memory_citations(trace: RecallTrace, *, tools: Tools = None) -> list
     """One citation for each memory that a tool returned, in the order they first came.
 
     `tools` names the tools that count, so that another's output cannot pose as memory. An output
-    that could not be read gives an `UnreadOutputWarning`.
+    that could not be read gives an `UnreadOutputWarning`, and a name that no call has gives an
+    `UncalledToolWarning`.
     """
-    citations, unread = _core.trace_citations(trace.tools, tool_names(tools))
-    if unread:
-        trace._warn(unread)
+    names = tool_names(tools)
+    citations, unread = _core.trace_citations(trace.tools, names)
+    if unread or names:
+        trace._warn(unread, names)
     return citations
 
 
@@ -98,16 +112,25 @@ def citations_from_json(value: object) -> list[MemoryCitation]:
     Text that is not JSON raises `RecordError`. Elements in a string, or where no KIP response
     has them, give an `UnreadOutputWarning`.
     """
-    citations, unread = _core.value_citations(value)
+    citations, unread = _core.value_citations(_as_bytes(value))
     for _, entity, reason in unread:
         _warn("the value", entity, reason, stacklevel=3)
     return citations
 
 
-def tool_names(tools: Tools) -> list[str] | None:
-    if tools is None:
-        return None
-    return [tools] if isinstance(tools, str) else list(tools)
+def readable(messages: Messages) -> object:
+    """`messages` in a form that the core reads."""
+    if isinstance(messages, (list, str, bytes, dict)):
+        return messages
+    # Not any iterable: an SDK's object is one too, of its fields.
+    is_sequence = isinstance(messages, (Collection, Iterator))
+    if is_sequence and not isinstance(messages, (Mapping, bytearray, memoryview)):
+        return list(messages)
+    return _as_bytes(messages)
+
+
+def _as_bytes(value: object) -> object:
+    return bytes(value) if isinstance(value, (bytearray, memoryview)) else value
 
 
 def _warn(subject: str, entity: str, reason: str, stacklevel: int) -> None:

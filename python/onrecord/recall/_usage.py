@@ -32,6 +32,9 @@ class Usage:
     `findings` says which records were `invalid` and which are the `unread_outputs`; the counts are
     exact even when it is capped. `skipped` counts records that are not conversations.
     `uncalled_tools` are the names given as `tools` that no call had.
+
+    Brain's `failed` recalls, and the conversations that overlapping exports `repeated`, count
+    towards no other figure. `unchecked` counts those that are empty, or have an unread part.
     """
 
     conversations: int
@@ -47,6 +50,9 @@ class Usage:
     findings: tuple[Finding, ...] = field(repr=False)
     problems: tuple[str, ...]
     uncalled_tools: tuple[str, ...] = ()
+    failed: int = 0
+    repeated: int = 0
+    unchecked: int = 0
 
     @property
     def citation_rate(self) -> float | None:
@@ -75,12 +81,13 @@ def usage(
     scan = count_usage(listing, Options(jobs, tool_names(tools), max_findings))
     report, counted = follow(scan, listing, progress)
     problems = report.problems
-    if not (counted["conversations"] or report.invalid or problems):
+    if not (counted["conversations"] or counted["failed"] or report.invalid or problems):
         problems = ("no conversations were found",)
     found = Usage(
         **counted,
         unread_outputs=report.codes["output-not-json"],
         invalid=report.invalid,
+        unchecked=report.unchecked,
         findings=tuple(report.findings),
         problems=problems,
         uncalled_tools=report.uncalled_tools,

@@ -1,13 +1,16 @@
 //! `onrecord._core.recall`.
 
+mod citations;
+mod cursor;
 mod model;
-mod source;
 mod trace;
 mod usage;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
+
+pub(super) use cursor::PyCursor;
 
 use super::value::{as_str, decode};
 use crate::diagnostic::{Code, Fault};
@@ -21,9 +24,9 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<trace::StoredOutput>()?;
     module.add_function(wrap_pyfunction!(trace::read_messages, module)?)?;
     module.add_function(wrap_pyfunction!(trace::read_conversation, module)?)?;
-    module.add_function(wrap_pyfunction!(trace::trace_citations, module)?)?;
-    module.add_function(wrap_pyfunction!(trace::trace_entity_ids, module)?)?;
-    module.add_function(wrap_pyfunction!(trace::value_citations, module)?)?;
+    module.add_function(wrap_pyfunction!(citations::trace_citations, module)?)?;
+    module.add_function(wrap_pyfunction!(citations::trace_entity_ids, module)?)?;
+    module.add_function(wrap_pyfunction!(citations::value_citations, module)?)?;
     module.add_function(wrap_pyfunction!(is_entity_id, module)?)?;
     module.add_function(wrap_pyfunction!(is_concept_entity_id, module)?)?;
     module.add_function(wrap_pyfunction!(is_proposition_entity_id, module)?)?;

@@ -34,6 +34,8 @@ impl Deliver for Usage {
         fields.set_item("reported_uncertainty", totals.reported_uncertainty)?;
         fields.set_item("mean_uncertainty", totals.mean_uncertainty())?;
         fields.set_item("skipped", totals.skipped)?;
+        fields.set_item("failed", totals.failed)?;
+        fields.set_item("repeated", totals.repeated)?;
         let ranking = py.detach(|| self.ranking()).into_iter();
         let memories = ranking.map(|(entity, used)| memory_use(py, entity, used));
         let memories = PyTuple::new(py, memories.collect::<PyResult<Vec<_>>>()?)?;

@@ -1,0 +1,72 @@
+//! What a conversation began with, and what it came to.
+
+use super::brain;
+use super::conversation::{Conversation, ConversationOf, Said, Speaker};
+use super::footer::{Footer, split_footer};
+use super::output::Payload;
+use super::place::Place;
+use crate::diagnostic::Result;
+use crate::json::{Cursor, Reader};
+
+impl<C: Cursor> ConversationOf<C> {
+    /// The user's first words, or the `query` in them if they are a request to Brain.
+    pub fn question(&self) -> Result<Option<String>> {
+        let question = |text: C::Str| brain::Request::read(&text).query.unwrap_or(text.into());
+        Ok(self.first_user_text()?.map(question))
+    }
+
+    pub(super) fn first_user_text(&self) -> Result<Option<C::Str>> {
+        let first = self.said.iter().find(|said| said.speaker == Speaker::User);
+        first.map(Said::unescaped).transpose()
+    }
+
+    /// The assistant's last words, footer included, unless it went on to use a tool.
+    pub fn final_text(&self) -> Result<Option<C::Str>> {
+        Ok(self.placed_final_text()?.map(|(_, text)| text))
+    }
+
+    pub(super) fn placed_final_text(&self) -> Result<Option<(Place, C::Str)>> {
+        let is_answer = |said: &Said<C>| said.speaker == Speaker::Assistant && !said.is_aside;
+        let Some(end) = self.said.iter().rposition(is_answer) else {
+            return Ok(None);
+        };
+        let turn = self.said[end].turn;
+        let follows = |later| self.outline.turns.leads_to(turn, later);
+        let last_call = self.calls.iter().rfind(|call| follows(call.turn));
+        let last_result = self.results.iter().rfind(|result| follows(result.turn));
+        let last_use = last_call
+            .map(|call| call.place)
+            .max(last_result.map(|result| result.place));
+        let is_final = |said: &&Said<C>| said.turn == turn && Some(said.place) > last_use;
+        let count = self.said[..=end].iter().rev().take_while(is_final).count();
+        Ok(match &self.said[end + 1 - count..=end] {
+            [] => None,
+            [only] => Some((only.place, only.unescaped()?)),
+            parts => {
+                let texts = parts.iter().map(|part| part.unescaped().map(Into::into));
+                let text = texts.collect::<Result<Vec<String>>>()?.join("\n");
+                Some((
+                    self.outline.places.parent(self.said[end].place),
+                    text.into(),
+                ))
+            }
+        })
+    }
+}
+
+impl Conversation<'_> {
+    /// What the agent said of its own recall, after its answer.
+    pub fn footer(&self) -> Option<Footer> {
+        split_footer(&self.final_text().expect("this text was read before")?).1
+    }
+}
+
+impl<C: Cursor> Said<C> {
+    pub(super) fn unescaped(&self) -> Result<C::Str> {
+        match &self.text {
+            Payload::Kept(kept) => C::open(kept).string(),
+            Payload::Json(json) => Ok(Reader::new(json).string()?.into_owned().into()),
+            _ => Ok(String::new().into()),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! What every dialect gives its text, calls and results to.
+
+use std::fmt::Display;
+
+use super::conversation::{Answers, Call, ConversationOf, Due, Outline, Said, Speaker, ToolResult};
+use super::dialect::Memos;
+use super::node::{Node, Object};
+use super::output::{Output, Payload};
+use super::turns::{Turn, Turns};
+use super::{brain, pairing};
+use crate::diagnostic::{Fault, Result};
+use crate::json::{Cursor, Kind};
+
+/// A conversation that is being read.
+pub(super) struct Builder<C: Cursor> {
+    pub conversation: ConversationOf<C>,
+    pub progress: Progress,
+}
+
+/// How far the reading has come.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub speaker: Speaker,
+    pub is_aside: bool,
+    pub turn: Turn,
+    newest_turn: Turn,
+    /// The turn that each one follows, once a log has said so of any.
+    parents: Vec<Turn>,
+    /// The turn of the last call, until someone speaks or a result comes.
+    pub calling: Option<Turn>,
+    pub memos: Memos,
+}
+
+impl<C: Cursor> Default for Builder<C> {
+    fn default() -> Self {
+        Self {
+            conversation: ConversationOf::new(Outline::default()),
+            progress: Progress::default(),
+        }
+    }
+}
+
+impl<C: Cursor> Builder<C> {
+    pub fn finish(mut self) -> Result<ConversationOf<C>> {
+        if !self.progress.parents.is_empty() {
+            self.fill_in_parents();
+            self.outline().turns = Turns::branching(&self.progress.parents);
+        }
+        pairing::pair(&mut self.conversation);
+        self.outline().packet = brain::packet(&self.conversation)?;
+        Ok(self.conversation)
+    }
+
+    #[inline]
+    pub fn outline(&mut self) -> &mut Outline {
+        &mut self.conversation.outline
+    }
+
+    /// Runs `read` one step down, where a cursor already adds that step to a fault's path.
+    #[inline]
+    pub fn at<T>(
+        &mut self,
+        key: &'static str,
+        index: Option<usize>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let parent = self.outline().places.enter(key, index);
+        let read = read(self);
+        self.outline().places.leave(parent);
+        read
+    }
+
+    /// Runs `read` on the member under `key`.
+    #[inline]
+    pub fn under<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.at(key, None, read).map_err(|fault| fault.under(key))
+    }
+
+    /// Runs `read` on each item of the array under `key`, if `holder` has that key.
+    #[inline]
+    pub fn each(
+        &mut self,
+        holder: Object<C>,
+        key: &'static str,
+        mut read: impl FnMut(&mut Self, &Node<C>) -> Result<()>,
+    ) -> Result<()> {
+        let mut read_all = |list: &Node<C>| {
+            let mut items = list.items()?.iter().enumerate();
+            items.try_for_each(|(index, item)| {
+                let read = self.at(key, Some(index), |builder| read(builder, item));
+                read.map_err(|fault| fault.under(index))
+            })
+        };
+        let read = holder.get(key).map_or(Ok(()), &mut read_all);
+        read.map_err(|fault| fault.under(key))
+    }
+
+    pub fn begin_turn(&mut self) {
+        self.progress.newest_turn += 1;
+        self.progress.turn = self.progress.newest_turn;
+    }
+
+    /// Makes the newest turn follow `parent`, in place of the turn before it.
+    pub fn follow(&mut self, parent: Turn) {
+        self.fill_in_parents();
+        self.progress.parents[self.progress.newest_turn as usize] = parent;
+    }
+
+    fn fill_in_parents(&mut self) {
+        let parents = &mut self.progress.parents;
+        let new_turns = parents.len() as Turn..=self.progress.newest_turn;
+        parents.extend(new_turns.map(|turn| turn.saturating_sub(1)));
+    }
+
+    /// Notes that what follows is a model's response, which comes without the turns before it
+    /// unless their request was read too.
+    pub fn begin_response(&mut self) {
+        let next = self.progress.newest_turn + 1;
+        let outline = self.outline();
+        outline.starts_late |= outline.messages == 0;
+        outline.response.get_or_insert(next);
+    }
+
+    /// Counts a message that was understood, whose text `speaker` says.
+    pub fn message(&mut self, speaker: Speaker) {
+        self.outline().messages += 1;
+        self.progress.speaker = speaker;
+    }
+
+    pub fn text(&mut self, text: &Node<C>) -> Result<()> {
+        if !text.is(Kind::String) {
+            return Err(text.unexpected("a string"));
+        }
+        if self.progress.speaker == Speaker::Tool {
+            self.shown(text);
+            return Ok(());
+        }
+        let said = Said {
+            place: self.outline().places.here(),
+            turn: self.progress.turn,
+            speaker: self.progress.speaker,
+            is_aside: self.progress.is_aside,
+            text: Payload::Kept(text.kept.clone()),
+        };
+        self.conversation.said.push(said);
+        self.progress.calling = None;
+        Ok(())
+    }
+
+    /// Adds a call, and gives it to the dialect to say more of.
+    pub fn call(
+        &mut self,
+        id: Option<C::Str>,
+        name: Option<C::Str>,
+        arguments: Payload<C>,
+    ) -> Result<&mut Call<C>> {
+        let call = Call {
+            id,
+            name: name.ok_or_else(|| Fault::schema("a tool call needs a `name`"))?,
+            arguments,
+            takes_text: false,
+            due: Due::Anytime,
+            place: self.outline().places.here(),
+            turn: self.progress.turn,
+            result: None,
+        };
+        self.progress.calling = Some(call.turn);
+        let calls = &mut self.conversation.calls;
+        calls.push(call);
+        Ok(calls.last_mut().expect("one was just added"))
+    }
+
+    /// Adds a result, and gives it to the dialect to say more of.
+    pub fn result(
+        &mut self,
+        id: Option<C::Str>,
+        name: Option<C::Str>,
+        output: Output<C>,
+    ) -> &mut ToolResult<C> {
+        if output.has_media {
+            self.opaque();
+        }
+        let result = ToolResult {
+            id,
+            name,
+            output,
+            answers: Answers::OpenCall,
+            place: self.outline().places.here(),
+            turn: self.progress.turn,
+            call: None,
+        };
+        self.progress.calling = None;
+        let results = &mut self.conversation.results;
+        results.push(result);
+        results.last_mut().expect("one was just added")
+    }
+
+    /// Adds something that the agent was shown, and that no one said.
+    pub fn shown(&mut self, value: &Node<C>) {
+        let place = self.outline().places.here();
+        let value = Payload::Kept(value.kept.clone());
+        self.conversation.shown.push((place, value));
+    }
+
+    /// Notes that the agent saw something here which the record does not spell out.
+    pub fn opaque(&mut self) {
+        let outline = self.outline();
+        let here = outline.places.here();
+        outline.first_opaque = Some(outline.first_opaque.map_or(here, |first| first.min(here)));
+    }
+
+    /// Notes that something here was dropped although it may matter.
+    #[cold]
+    pub fn unread(&mut self, reason: impl Display) {
+        let outline = self.outline();
+        let unread = (outline.places.here(), reason.to_string().into());
+        outline.unread.push(unread);
+    }
+}

@@ -1,0 +1,130 @@
+//! Whether a KIP memory returned what the answer says that it did.
+
+use foldhash::HashSet;
+
+use crate::diagnostic::{Code, Diagnostics, Result, quote};
+use crate::json::{Cursor, Kind, Reader};
+use crate::kip::{self, Columns, Command};
+use crate::recall::conversation::{Call, Conversation, Speaker};
+use crate::recall::footer::Footer;
+use crate::recall::ids::{EntityKind, named_ids};
+use crate::recall::output::{Retrieved, Worth};
+use crate::recall::place::Place;
+
+pub(super) fn check(
+    conversation: &Conversation,
+    tools: Option<&[String]>,
+    (place, answer): (Place, &str),
+    footer: Option<Footer>,
+    sink: &mut Diagnostics,
+) {
+    let pointer = conversation.pointer(place);
+    let mut results = conversation.memory_results(tools);
+    if footer.is_some_and(|footer| footer.found == Some(true))
+        && !results.any(|(used, result)| found_something(used.call, result.output.retrieved()))
+    {
+        let profile = match conversation.has_counterparty() {
+            true => "; the answer may rest on the counterparty's profile, which is not stored",
+            false => "",
+        };
+        let message = format_args!(
+            "the footer says `found: true`, but no tool returned a row, hit or element{profile}"
+        );
+        sink.report(Code::FOUND_WITHOUT_RETRIEVAL, &pointer, message);
+    }
+
+    // Without a sign of KIP, `A-1` is more likely a road or a steak sauce. Brain writes a packet
+    // itself, from more than it stores.
+    let mut outputs = conversation
+        .results
+        .iter()
+        .map(|result| result.output.retrieved());
+    let uses_kip = footer.is_some() || outputs.any(Retrieved::has_envelope);
+    if !uses_kip || conversation.outline.packet.is_some() {
+        return;
+    }
+    let mut unseen: HashSet<&str> = named_ids(answer).collect();
+    remove_seen(&mut unseen, conversation, tools);
+    let is_concept = |id: &&str| EntityKind::of(id) == Some(EntityKind::Concept);
+    if let Some(id) = named_ids(answer)
+        .filter(is_concept)
+        .find(|id| unseen.contains(id))
+        && conversation.has_counterparty()
+    {
+        unseen.remove(id);
+    }
+    for id in named_ids(answer).filter(|id| unseen.remove(id)) {
+        let message = format_args!("the answer names {}, which nothing retrieved", quote(id));
+        sink.report(Code::CITED_NOT_RETRIEVED, &pointer, message);
+    }
+}
+
+/// Whether an output holds a memory. What LIST and DESCRIBE give is the schema, and a count of 0
+/// is nothing, though a value of 0 is something.
+fn found_something(call: Option<&Call<Reader>>, retrieved: &Retrieved) -> bool {
+    if retrieved.is_empty() {
+        return false;
+    }
+    let mut commands = Vec::new();
+    if let Some(json) = call.and_then(|call| call.arguments.json()) {
+        let read = add_commands(&mut Reader::new(json), true, &mut commands);
+        read.expect("this JSON was read before it was kept");
+    }
+    retrieved.rows().any(
+        |(operation, worth)| match commands.get(operation).copied().flatten() {
+            Some(Command::List | Command::Describe) => false,
+            Some(Command::Find(find)) if find.columns == Columns::Values => true,
+            _ => worth == Worth::Something,
+        },
+    )
+}
+
+/// Lists the commands in a call's arguments, in order.
+fn add_commands(
+    value: &mut Reader,
+    is_outermost: bool,
+    all: &mut Vec<Option<Command>>,
+) -> Result<()> {
+    match value.peek()? {
+        Kind::Array => value.array(|item| add_commands(item, false, all)),
+        Kind::Object => value.object(|value, key| match &**key {
+            "command" | "commands" | "operations" => add_commands(value, false, all),
+            "query" | "request" if is_outermost => add_commands(value, false, all),
+            _ => value.skip(),
+        }),
+        _ => value
+            .with_str(|command| all.push(kip::classify(command).ok()))
+            .map(drop),
+    }
+}
+
+/// Removes from `ids` those that stand in a successful output, or in what a user or the system said.
+fn remove_seen(ids: &mut HashSet<&str>, conversation: &Conversation, tools: Option<&[String]>) {
+    let outputs = || {
+        conversation
+            .memory_results(tools)
+            .map(|(_, result)| &result.output)
+    };
+    // Nearly every id that an answer names is an element or behind a belief, and those are known.
+    for id in outputs().flat_map(|output| output.retrieved().ids()) {
+        if ids.is_empty() {
+            return;
+        }
+        ids.remove(id);
+    }
+    if ids.is_empty() {
+        return;
+    }
+    let mut remove = |id: &str| {
+        ids.remove(id);
+    };
+    outputs().for_each(|output| output.mentions().ids().for_each(&mut remove));
+    let said = conversation
+        .said
+        .iter()
+        .filter(|said| said.speaker != Speaker::Assistant);
+    let shown = conversation.shown.iter().map(|(_, shown)| shown);
+    for text in said.map(|said| &said.text).chain(shown) {
+        text.named_ids().iter().for_each(|id| remove(id));
+    }
+}

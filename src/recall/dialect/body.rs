@@ -1,0 +1,145 @@
+//! What stands around the messages: a request, a response, a line of a batch or a saved run.
+
+use super::{bedrock, chat, gemini, responses, unknown};
+use crate::diagnostic::Result;
+use crate::json::{Cursor, Kind};
+use crate::recall::builder::Builder;
+use crate::recall::node::{Ahead, Node, Object};
+
+/// The keys of a list of messages. Any but the first may also hold something else.
+const LISTS: [&str; 5] = ["messages", "input", "contents", "traj", "history"];
+/// The keys under which a line of a batch has its request, and its response.
+const REQUESTS: [&str; 6] = [
+    "params",
+    "body",
+    "request",
+    "modelInput",
+    "input",
+    "converse",
+];
+const RESPONSES: [&str; 5] = ["response", "result", "body", "message", "modelOutput"];
+const MAX_NESTING: usize = 2;
+
+/// What a request shows the agent before its messages.
+#[rustfmt::skip]
+const PREAMBLE: [&str; 8] = [
+    "system", "instructions", "systemInstruction", "system_instruction",
+    "tools", "functions", "toolConfig", "promptVariables",
+];
+/// The keys that refer to earlier turns or instructions, which the provider keeps.
+#[rustfmt::skip]
+const KEPT_BY_PROVIDER: [&str; 4] =
+    ["previous_response_id", "conversation", "cachedContent", "cached_content"];
+
+/// Reads any form of conversation, and says whether the value is one.
+pub(in crate::recall) fn read_conversation<C: Cursor>(
+    builder: &mut Builder<C>,
+    cursor: &mut C,
+) -> Result<bool> {
+    match cursor.kind()? {
+        Kind::Array => list(builder, "", cursor).map(|()| true),
+        Kind::Object => body(builder, cursor, 0),
+        _ => Err(Node::read(cursor, "", Ahead::Nothing)?.unexpected("a conversation")),
+    }
+}
+
+fn list<C: Cursor>(builder: &mut Builder<C>, key: &'static str, cursor: &mut C) -> Result<()> {
+    let mut index = 0;
+    cursor.array(|item| {
+        index += 1;
+        super::read_item_at(builder, key, index - 1, item)
+    })
+}
+
+/// Reads a list that is one of messages only if it starts with one.
+fn list_if_messages<C: Cursor>(
+    builder: &mut Builder<C>,
+    key: &'static str,
+    cursor: &mut C,
+) -> Result<bool> {
+    let before = builder.outline().messages;
+    match cursor.attempt(|cursor| list(builder, key, cursor))? {
+        Err(_) if builder.outline().messages == before => Ok(false),
+        read => read.map(|()| true),
+    }
+}
+
+/// A request's messages are read as they come, since they may be many. All else waits for them.
+fn body<C: Cursor>(builder: &mut Builder<C>, cursor: &mut C, nesting: usize) -> Result<bool> {
+    const USUAL_MEMBERS: usize = 8;
+    let (mut is_known, mut members) = (false, Vec::with_capacity(USUAL_MEMBERS));
+    let among = |keys: &[&'static str], key: &str| keys.iter().copied().find(|&known| known == key);
+    cursor.object(|value, key| {
+        let kind = value.json_kind()?;
+        if key == LISTS[0] {
+            is_known = true;
+            list(builder, LISTS[0], value)?;
+        } else if let (Some(Kind::Array), Some(key)) = (kind, among(&LISTS, key)) {
+            is_known |= list_if_messages(builder, key, value)?;
+        } else if let (Some(Kind::Object), Some(key)) = (kind, among(&REQUESTS, key))
+            && nesting < MAX_NESTING
+        {
+            is_known |= builder.at(key, None, |builder| body(builder, value, nesting + 1))?;
+        } else {
+            let ahead = if key == "output" { "content" } else { key };
+            members.push(Node::read(
+                value,
+                key,
+                Ahead::under(ahead, Ahead::MAX_LEVELS),
+            )?);
+        }
+        Ok(())
+    })?;
+    let members = Object(&members);
+    is_known |= responses::text_request(builder, members)?;
+    if is_known {
+        preamble(builder, members);
+    }
+    is_known |= response(builder, members, nesting)?;
+    if !is_known && nesting == 0 && (members.has("role") || super::is_log_line(members)?) {
+        builder.begin_turn();
+        return super::item(builder, members).map(|()| true);
+    }
+    // A line of a batch whose request failed has nothing else.
+    is_known |= members.has("custom_id") && members.any(["result", "response", "error"]).is_some();
+    if is_known {
+        builder.outline().header.read(members)?;
+    }
+    if builder.outline().messages > 0 {
+        unknown::record_beside(builder, members);
+    }
+    Ok(is_known)
+}
+
+fn preamble<C: Cursor>(builder: &mut Builder<C>, request: Object<C>) {
+    let shown = PREAMBLE.iter().filter_map(|key| request.get(key));
+    shown.for_each(|member| builder.shown(member));
+    builder.outline().starts_late |= request.any(KEPT_BY_PROVIDER).is_some();
+    if request.any(["prompt", "mcp_servers"]).is_some() {
+        builder.opaque();
+    }
+}
+
+/// Reads the response that `body` is or holds, and says whether there is one.
+fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>, nesting: usize) -> Result<bool> {
+    if super::anthropic::response(builder, body)?
+        || chat::response(builder, body)?
+        || responses::response(builder, body)?
+        || gemini::response(builder, body)?
+        || bedrock::response(builder, body)?
+    {
+        return Ok(true);
+    }
+    // A log's line has a whole response as its `message`, and is not one itself.
+    if nesting >= MAX_NESTING || super::is_log_line(body)? {
+        return Ok(false);
+    }
+    for key in RESPONSES {
+        if let Some(inner) = body.inner(key)?
+            && builder.under(key, |builder| response(builder, inner, nesting + 1))?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,118 @@
+//! The logs of Claude Code, whose lines wrap Anthropic's messages and name the line before them.
+//!
+//! The lines form a tree. It branches where the user went back, and where the results of parallel
+//! calls each follow their own call. A subagent's lines are a side chain with a root of its own.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use crate::diagnostic::Result;
+use crate::json::Cursor;
+use crate::recall::builder::Builder;
+use crate::recall::conversation::Due;
+use crate::recall::node::Object;
+use crate::recall::turns::Turn;
+
+/// The lines so far. Of each id only a hash is kept, since a log may have millions.
+#[derive(Default)]
+pub(super) struct Lines {
+    /// Each line's turn, and whether it is in a side chain.
+    by_uuid: HashMap<u64, (Turn, bool)>,
+    /// The last turn of the main chain, and of the side chains.
+    last: [Option<Turn>; 2],
+    /// The last message that had an id. Its blocks have a line each.
+    last_message: Option<(Turn, u64)>,
+}
+
+pub(super) fn is_line<C: Cursor>(line: Object<C>) -> bool {
+    let is_bookkeeping = line.any(["sessionId", "leafUuid", "snapshot"]).is_some();
+    line.has("type") && (is_bookkeeping || line.nullable("parentUuid").is_some())
+}
+
+pub(super) fn item<C: Cursor>(
+    builder: &mut Builder<C>,
+    line: Object<C>,
+    kind: &str,
+) -> Result<bool> {
+    let message = line.inner("message")?;
+    let is_spoken = matches!(kind, "user" | "assistant");
+    if !(is_line(line) || is_spoken && message.is_some()) {
+        return Ok(false);
+    }
+    if !place_in_tree(builder, line, message)? {
+        return Ok(true);
+    }
+    if builder.outline().messages == 0 {
+        builder.outline().header.read(line)?;
+    }
+    let first_call = builder.conversation.calls.len();
+    match message {
+        Some(message) => builder.under("message", |builder| super::message(builder, message))?,
+        None if is_spoken => builder.unread("the line has no `message`"),
+        None => {
+            let shown = ["attachment", "content", "summary"].map(|key| line.get(key));
+            shown
+                .into_iter()
+                .flatten()
+                .for_each(|member| builder.shown(member));
+        }
+    }
+    // Claude Code puts each result after its call when it builds a request.
+    let calls = builder.conversation.calls[first_call..].iter_mut();
+    calls
+        .filter(|call| call.due != Due::FromProvider)
+        .for_each(|call| call.due = Due::Anytime);
+    Ok(true)
+}
+
+/// Says which turn the line is or follows. Gives false for a line that was written before.
+fn place_in_tree<C: Cursor>(
+    builder: &mut Builder<C>,
+    line: Object<C>,
+    message: Option<Object<C>>,
+) -> Result<bool> {
+    let hash = |id: C::Str| FixedState::default().hash_one(&*id);
+    let uuid = line.word("uuid")?.map(hash);
+    let parent = line
+        .word("parentUuid")?
+        .or(line.word("logicalParentUuid")?)
+        .map(hash);
+    let message_id = message
+        .map(|message| message.word("id"))
+        .transpose()?
+        .flatten()
+        .map(hash);
+    let is_side = line.flag(["isSidechain"])? == Some(true);
+
+    let lines = &builder.progress.memos.lines;
+    if uuid.is_some_and(|uuid| lines.by_uuid.contains_key(&uuid)) {
+        return Ok(false);
+    }
+    let (last, has_main) = (lines.last[usize::from(is_side)], lines.last[0].is_some());
+    let known = parent.and_then(|parent| lines.by_uuid.get(&parent).copied());
+    let follows = match known {
+        Some((turn, is_parent_side)) if is_parent_side == is_side => Some(turn),
+        _ if is_side && (known.is_some() || parent.is_none()) => None,
+        _ => last,
+    };
+    match follows
+        .filter(|&turn| message_id.is_some_and(|id| lines.last_message == Some((turn, id))))
+    {
+        Some(same_message) => builder.progress.turn = same_message,
+        None => builder.follow(follows.unwrap_or(0)),
+    }
+    builder.outline().starts_late |= parent.is_some() && known.is_none() && last.is_none();
+    builder.progress.is_aside = is_side && has_main;
+
+    let (turn, lines) = (builder.progress.turn, &mut builder.progress.memos.lines);
+    if let Some(uuid) = uuid {
+        lines.by_uuid.insert(uuid, (turn, is_side));
+    }
+    if uuid.is_some() || message.is_some() {
+        lines.last[usize::from(is_side)] = Some(turn);
+    }
+    lines.last_message = message_id.map(|id| (turn, id)).or(lines.last_message);
+    Ok(true)
+}

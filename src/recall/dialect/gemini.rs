@@ -1,0 +1,116 @@
+//! Gemini's `contents` and `candidates`. Its JSON has camel case, and its SDK snake case.
+
+use crate::diagnostic::Result;
+use crate::json::{Cursor, Kind};
+use crate::recall::builder::Builder;
+use crate::recall::conversation::{Due, Speaker};
+use crate::recall::node::{Node, Object};
+use crate::recall::output::{Output, Payload};
+
+const CODE_TOOL: &str = "code_execution";
+
+/// A response has a message in each of its `candidates`, and none if the prompt was blocked.
+pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> Result<bool> {
+    let candidates = body.get("candidates").filter(|list| list.is(Kind::Array));
+    let is_response = match candidates
+        .map(Node::items)
+        .transpose()?
+        .and_then(<[_]>::first)
+    {
+        Some(first) if first.is(Kind::Object) => {
+            let first = first.object()?;
+            first.inner("content")?.is_some()
+                || first.any(["finishReason", "finish_reason"]).is_some()
+        }
+        _ => body.any(["promptFeedback", "prompt_feedback"]).is_some(),
+    };
+    if is_response {
+        builder.begin_response();
+        builder.each(body, "candidates", candidate)?;
+    }
+    Ok(is_response)
+}
+
+fn candidate<C: Cursor>(builder: &mut Builder<C>, candidate: &Node<C>) -> Result<()> {
+    builder.begin_turn();
+    builder.message(Speaker::Assistant);
+    match candidate.object()?.inner("content")? {
+        Some(content) => builder.under("content", |it| it.each(content, "parts", super::part)),
+        None => Ok(()),
+    }
+}
+
+/// Reads a part without a `type`. Bedrock's text is spelled the same.
+pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Result<bool> {
+    let inner = |keys| part.any(keys).map(Node::object).transpose();
+    if part.has("text") {
+        if part.flag(["thought"])? != Some(true) {
+            super::text(builder, part)?;
+        }
+    } else if let Some(call) = inner(["functionCall", "function_call"])? {
+        builder.call(
+            call.id(["id"])?,
+            call.name()?,
+            Payload::carried(call.get("args"))?,
+        )?;
+    } else if let Some(result) = inner(["functionResponse", "function_response"])? {
+        if result
+            .get("parts")
+            .is_some_and(|media| media.items().is_ok_and(|all| !all.is_empty()))
+        {
+            builder.opaque();
+        }
+        builder.result(result.id(["id"])?, result.name()?, output(result)?);
+    } else if let Some(call) = inner(["toolCall", "tool_call"])? {
+        let name = hosted_name(call)?;
+        builder
+            .call(call.id(["id"])?, name, Payload::data(call.get("args")))?
+            .due = Due::FromProvider;
+    } else if let Some(result) = inner(["toolResponse", "tool_response"])? {
+        builder.result(result.id(["id"])?, hosted_name(result)?, output(result)?);
+        builder.opaque();
+    } else if let Some(code) = inner(["executableCode", "executable_code"])? {
+        let (name, code_text) = (
+            Some(CODE_TOOL.to_owned().into()),
+            Payload::data(code.get("code")),
+        );
+        builder.call(code.id(["id"])?, name, code_text)?.due = Due::FromProvider;
+    } else if let Some(result) = inner(["codeExecutionResult", "code_execution_result"])? {
+        let is_error = result
+            .word("outcome")?
+            .map(|outcome| &*outcome != "OUTCOME_OK");
+        let output = Output::carried(result.get("output"))?.marked(is_error);
+        builder.result(
+            result.id(["id"])?,
+            Some(CODE_TOOL.to_owned().into()),
+            output,
+        );
+    } else if part
+        .any(["inlineData", "inline_data", "fileData", "file_data"])
+        .is_some()
+    {
+        builder.opaque();
+    } else {
+        let is_blank =
+            |member: &Node<C>| member.is(Kind::Null) || member.key().starts_with(b"thought");
+        return Ok(part.0.iter().all(is_blank));
+    }
+    Ok(true)
+}
+
+fn hosted_name<C: Cursor>(part: Object<C>) -> Result<Option<C::Str>> {
+    let name = part.id(["toolType", "tool_type"])?;
+    Ok(name.or_else(|| Some("server_tool".to_owned().into())))
+}
+
+/// A `response` must be an object, so a tool's output may stand alone under `output` or `result`.
+fn output<C: Cursor>(result: Object<C>) -> Result<Output<C>> {
+    let Some(response) = result.inner("response")? else {
+        return Output::carried(result.get("response"));
+    };
+    let wrapped = response
+        .any(["output", "result"])
+        .filter(|_| response.0.len() == 1);
+    let output = Output::carried(wrapped.or(result.get("response")))?;
+    Ok(output.marked(response.get("error").map(|_| true)))
+}

@@ -1,0 +1,137 @@
+//! What no dialect knows. It is skipped where it cannot matter, and reported where it may.
+
+use crate::diagnostic::{Fault, quote};
+use crate::json::{Cursor, Kind};
+use crate::recall::builder::Builder;
+use crate::recall::conversation::Speaker;
+use crate::recall::node::{Node, Object};
+
+const DIALECTS: &str = "the forms that can be read are those of Anda, Anthropic, OpenAI, Gemini, \
+                        Bedrock, LangChain, MCP, Claude Code and Codex";
+
+#[cold]
+pub(in crate::recall) fn unknown_form() -> Box<Fault> {
+    Fault::schema(format_args!(
+        "expected a conversation, which has a key such as `messages`, `input` or `contents`; \
+         {DIALECTS}"
+    ))
+}
+
+#[cold]
+pub(super) fn message_without_role() -> Box<Fault> {
+    Fault::schema(format_args!(
+        "this message needs a `role` or a `type`; {DIALECTS}"
+    ))
+}
+
+/// Deals with a part or an item of an unknown type, or without one.
+#[cold]
+pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>, kind: &str) {
+    let name = kind.to_ascii_lowercase();
+    if kind.is_empty() {
+        builder.unread("a part without a `type` has none of the known keys");
+    } else if ["tool", "call", "function"]
+        .iter()
+        .any(|word| name.contains(word))
+        || part.any(["role", "rounds", "witness"]).is_some()
+        || part.0.iter().any(names_call)
+    {
+        builder.unread(format_args!("the type {} is not known", quote(kind)));
+    } else if builder.progress.speaker != Speaker::Assistant {
+        builder.opaque();
+    }
+}
+
+/// Reports the members of a message that no dialect reads, if they may matter.
+pub(super) fn members<C: Cursor>(builder: &mut Builder<C>, message: Object<C>, speaker: Speaker) {
+    let has_content = message
+        .nullable("content")
+        .or(message.any(["parts", "tool_calls", "function_call"]))
+        .is_some();
+    if message.0.len() == 2 && message.any(["content", "parts"]).is_some() {
+        return;
+    }
+    let is_read = |key: &[u8]| match key {
+        b"tool_calls" | b"function_call" => speaker != Speaker::Tool,
+        b"tool_call_id" | b"call_id" | b"callId" | b"tool_use_id" => speaker == Speaker::Tool,
+        b"output" | b"result" | b"error" => speaker == Speaker::Tool,
+        key => key == b"tool_call_ids",
+    };
+    let may_matter = |member: &&Node<C>| {
+        !is_read(member.key())
+            && (names_call(member)
+                || may_be_record(member)
+                || !has_content && member.is_container())
+    };
+    if let Some(member) = message.0.iter().find(may_matter) {
+        report(builder, member);
+    }
+}
+
+/// Reports a record that hides in an item, under a key which wrappers have.
+pub(super) fn hidden_record<C: Cursor>(builder: &mut Builder<C>, item: Object<C>, kind: &str) {
+    let is_hidden = |member: &&Node<C>| {
+        may_be_record(member) && !(member.key() == b"result" && kind.ends_with("_output"))
+    };
+    if let Some(member) = item.0.iter().find(is_hidden) {
+        report(builder, member);
+    }
+}
+
+/// Reports a testimony, a decision or a conversation that stands beside a conversation's messages.
+pub(super) fn record_beside<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) {
+    let holds_record = |member: &&Node<C>| {
+        let json = C::spelling(&member.kept).filter(|_| may_be_record(member));
+        let keys = [r#""rounds""#, r#""witness""#, r#""messages""#];
+        json.is_some_and(|json| keys.iter().any(|key| json.contains(key)))
+    };
+    // A line of a batch has its response under `result`.
+    if let Some(member) = body
+        .0
+        .iter()
+        .find(holds_record)
+        .filter(|_| !body.has("custom_id"))
+    {
+        report(builder, member);
+    }
+}
+
+#[cold]
+fn report<C: Cursor>(builder: &mut Builder<C>, member: &Node<C>) {
+    let key = String::from_utf8_lossy(member.key());
+    builder.unread(format_args!(
+        "what stands under {} was not read",
+        quote(&key)
+    ));
+}
+
+fn may_be_record<C: Cursor>(member: &Node<C>) -> bool {
+    member.is_container()
+        && matches!(
+            member.key(),
+            b"data" | b"inner" | b"result" | b"rounds" | b"witness"
+        )
+}
+
+/// Whether a member holds calls, or the id of one, however its key is spelled.
+fn names_call<C: Cursor>(member: &Node<C>) -> bool {
+    let letters = member
+        .key()
+        .iter()
+        .rev()
+        .filter(|byte| byte.is_ascii_alphabetic());
+    let ends_with = |end: &&str| {
+        let last = letters.clone().take(end.len()).map(u8::to_ascii_lowercase);
+        last.eq(end.bytes().rev())
+    };
+    let ends = [
+        "callid",
+        "tooluseid",
+        "toolcalls",
+        "toolinvocations",
+        "functioncall",
+    ];
+    !member.is(Kind::Null)
+        && ends.iter().any(ends_with)
+        && !member.items().is_ok_and(<[_]>::is_empty)
+}

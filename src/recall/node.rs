@@ -1,0 +1,263 @@
+//! A message as a shallow tree, so that a dialect can look at its members in any order.
+
+use std::cell::{Cell, OnceCell};
+
+use super::output::Retrieved;
+use crate::diagnostic::{Fault, Result};
+use crate::json::{Cursor, Kind};
+
+/// A key, padded so that two compare as a few words. No key that a dialect knows is longer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key([u8; 24]);
+
+impl Key {
+    #[inline(always)]
+    fn new(text: &str) -> Self {
+        let mut key = [0; 24];
+        let length = text.len().min(key.len());
+        key[..length].copy_from_slice(&text.as_bytes()[..length]);
+        Self(key)
+    }
+}
+
+/// A value within a message. Its children are read when someone asks for them.
+pub(super) struct Node<C: Cursor> {
+    key: Key,
+    pub kept: C::Kept,
+    /// None for a value of the caller's that is not JSON.
+    pub kind: Option<Kind>,
+    children: OnceCell<Vec<Self>>,
+    retrieved: Cell<Option<Box<Retrieved>>>,
+}
+
+/// What to read of JSON text at once, because skipping it first would take as long again.
+/// It only saves time: no result depends on it.
+#[derive(Clone, Copy)]
+pub(super) enum Ahead {
+    Nothing,
+    /// This many levels of children, under the keys that hold parts, calls and results.
+    Levels(usize),
+    /// What it retrieved, should it be a tool's output.
+    Data,
+}
+
+impl Ahead {
+    pub const MAX_LEVELS: usize = 8;
+    pub const MESSAGE: Self = Self::Levels(Self::MAX_LEVELS);
+
+    pub fn under(key: &str, levels: usize) -> Self {
+        match key {
+            "content" | "parts" | "tool_calls" | "function" | "message" | "payload" | "data"
+            | "kwargs" | "toolUse" | "toolResult" | "functionCall" | "functionResponse"
+            | "response" | "body" | "result" | "choices" | "candidates" => Self::Levels(levels),
+            "output" | "structuredContent" | "json" => Self::Data,
+            _ => Self::Nothing,
+        }
+    }
+}
+
+impl<C: Cursor> Node<C> {
+    /// Reads the next value, which stands under `key`.
+    #[inline]
+    pub fn read(cursor: &mut C, key: &str, ahead: Ahead) -> Result<Self> {
+        let kind = cursor.json_kind()?;
+        let (mut children, mut retrieved) = (OnceCell::new(), None);
+        let ((), kept) = cursor.keeping(|value| match (kind, ahead) {
+            (Some(Kind::Object | Kind::Array), Ahead::Levels(levels @ 1..)) if C::IS_TEXT => {
+                Self::read_children(value, levels - 1).map(|read| children = read.into())
+            }
+            (Some(Kind::Object), Ahead::Data) if C::IS_TEXT => {
+                Retrieved::in_data(value).map(|read| retrieved = Some(Box::new(read)))
+            }
+            _ => value.skip(),
+        })?;
+        Ok(Self {
+            key: Key::new(key),
+            kept,
+            kind,
+            children,
+            retrieved: retrieved.into(),
+        })
+    }
+
+    fn read_children(cursor: &mut C, levels: usize) -> Result<Vec<Self>> {
+        const USUAL_MEMBERS: usize = 6;
+        let mut children = Vec::with_capacity(USUAL_MEMBERS);
+        let mut add = |value: &mut C, key: &str, ahead| {
+            children.push(Self::read(value, key, ahead)?);
+            Ok(())
+        };
+        match cursor.kind()? {
+            Kind::Array => cursor.array(|item| add(item, "", Ahead::Levels(levels))),
+            _ => cursor.object(|value, key| add(value, key, Ahead::under(key, levels))),
+        }?;
+        Ok(children)
+    }
+
+    #[inline]
+    pub fn is(&self, kind: Kind) -> bool {
+        self.kind == Some(kind)
+    }
+
+    /// Whether it is an object or an array.
+    pub fn is_container(&self) -> bool {
+        self.is(Kind::Object) || self.is(Kind::Array)
+    }
+
+    /// The start of its key.
+    pub fn key(&self) -> &[u8] {
+        let length = self.key.0.iter().position(|&byte| byte == 0);
+        &self.key.0[..length.unwrap_or(self.key.0.len())]
+    }
+
+    #[inline]
+    pub fn cursor(&self) -> C {
+        C::open(&self.kept)
+    }
+
+    #[inline]
+    pub fn object(&self) -> Result<Object<'_, C>> {
+        self.children(Kind::Object).map(Object)
+    }
+
+    #[inline]
+    pub fn items(&self) -> Result<&[Self]> {
+        self.children(Kind::Array)
+    }
+
+    /// Whether it was read ahead as data, and turned out to be a KIP response.
+    pub fn is_known_envelope(&self) -> bool {
+        let retrieved = self.retrieved.take();
+        let is_envelope = retrieved.as_ref().is_some_and(|found| found.has_envelope());
+        self.retrieved.set(retrieved);
+        is_envelope
+    }
+
+    /// What it retrieved as a tool's data.
+    pub fn retrieved(&self) -> Result<Box<Retrieved>> {
+        let walk = || Retrieved::in_data(&mut self.cursor()).map(Box::new);
+        self.retrieved.take().map_or_else(walk, Ok)
+    }
+
+    #[inline]
+    fn children(&self, kind: Kind) -> Result<&[Self]> {
+        if !self.is(kind) {
+            return Err(self.unexpected(kind.name()));
+        }
+        if let Some(children) = self.children.get() {
+            return Ok(children);
+        }
+        let children = Self::read_children(&mut self.cursor(), Ahead::MAX_LEVELS)?;
+        Ok(self.children.get_or_init(|| children))
+    }
+
+    /// The fault for a value of the wrong type.
+    #[cold]
+    pub fn unexpected(&self, expected: &str) -> Box<Fault> {
+        match self.cursor().kind() {
+            Ok(found) => Fault::schema(format_args!("expected {expected}, found {}", found.name())),
+            Err(fault) => fault,
+        }
+    }
+}
+
+/// The members of an object. One that is null counts as absent, as SDKs write all that they lack.
+pub(super) struct Object<'n, C: Cursor>(pub &'n [Node<C>]);
+
+impl<C: Cursor> Clone for Object<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: Cursor> Copy for Object<'_, C> {}
+
+impl<'n, C: Cursor> Object<'n, C> {
+    /// The member under `key`, even if it is null.
+    #[inline(always)]
+    pub fn nullable(self, key: &str) -> Option<&'n Node<C>> {
+        let key = Key::new(key);
+        self.0.iter().rfind(|member| member.key == key)
+    }
+
+    #[inline(always)]
+    pub fn get(self, key: &str) -> Option<&'n Node<C>> {
+        self.nullable(key).filter(|member| !member.is(Kind::Null))
+    }
+
+    #[inline(always)]
+    pub fn has(self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The member under the first of `keys` that it has.
+    #[inline(always)]
+    pub fn any<const N: usize>(self, keys: [&str; N]) -> Option<&'n Node<C>> {
+        self.any_with_key(keys).map(|(_, member)| member)
+    }
+
+    #[inline(always)]
+    pub fn any_with_key<const N: usize>(self, keys: [&str; N]) -> Option<(&str, &'n Node<C>)> {
+        for key in keys {
+            if let Some(member) = self.get(key) {
+                return Some((key, member));
+            }
+        }
+        None
+    }
+
+    /// The member under `key`, if it is an object.
+    #[inline(always)]
+    pub fn inner(self, key: &str) -> Result<Option<Self>> {
+        let inner = self.get(key).filter(|member| member.is(Kind::Object));
+        inner.map(Node::object).transpose()
+    }
+
+    /// The member under `key`, if it is a string.
+    #[inline(always)]
+    pub fn word(self, key: &str) -> Result<Option<C::Str>> {
+        let word = self.get(key).filter(|member| member.is(Kind::String));
+        word.map(|word| word.cursor().string()).transpose()
+    }
+
+    /// Whether the member under `key` is this string.
+    #[inline(always)]
+    pub fn says(self, key: &str, word: &str) -> Result<bool> {
+        Ok(self.word(key)?.as_deref() == Some(word))
+    }
+
+    /// The member under the first of `keys` that it has, if that is a boolean.
+    #[inline(always)]
+    pub fn flag<const N: usize>(self, keys: [&str; N]) -> Result<Option<bool>> {
+        self.any(keys).map_or(Ok(None), |flag| flag.cursor().flag())
+    }
+
+    /// The `name` of a tool.
+    #[inline]
+    pub fn name(self) -> Result<Option<C::Str>> {
+        let name = self.get("name").map(|name| name.cursor().string());
+        name.transpose().map_err(|fault| fault.under("name"))
+    }
+
+    /// An id under one of `keys`. Some servers send an empty one for none, and some a number.
+    #[inline(always)]
+    pub fn id<const N: usize>(self, keys: [&str; N]) -> Result<Option<C::Str>> {
+        match self.any_with_key(keys) {
+            Some((key, id)) => id.as_id().map_err(|fault| fault.under(key)),
+            None => Ok(None),
+        }
+    }
+}
+
+impl<C: Cursor> Node<C> {
+    pub fn as_id(&self) -> Result<Option<C::Str>> {
+        match self.kind {
+            Some(Kind::String) => Ok(Some(self.cursor().string()?).filter(|id| !id.is_empty())),
+            Some(Kind::Number) => Ok(match self.cursor().unsigned()? {
+                Some(id) => Some(id.to_string().into()),
+                None => self.cursor().float()?.map(|id| id.to_string().into()),
+            }),
+            _ => Err(self.unexpected("a string as the id")),
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Taking a tool's output out of its carrier: a string, text blocks or an MCP result.
+//!
+//! Only that outer carrier is decoded. A string inside the data stays a string, so that text which
+//! a user stored in the memory cannot pose as an element.
+
+use super::payload::Payload;
+use super::retrieved::Retrieved;
+use crate::diagnostic::Result;
+use crate::json::{self, Cursor, Kind, Reader};
+use crate::recall::node::{Ahead, Node, Object};
+
+const ERROR_FLAGS: [&str; 2] = ["isError", "is_error"];
+const STRUCTURED: [&str; 2] = ["structuredContent", "structured_content"];
+
+/// What a tool gave back.
+pub struct Output<C: Cursor> {
+    /// The output itself.
+    pub payload: Payload<C>,
+    /// Whether it is marked as an error, if it is marked at all.
+    pub is_error: Option<bool>,
+    /// Whether it came with an image, a file or the like.
+    pub(in crate::recall) has_media: bool,
+    /// None for the many outputs that hold nothing.
+    retrieved: Option<Box<Retrieved>>,
+}
+
+/// What an item of a list of content is.
+pub(in crate::recall) enum Block<'n, C: Cursor> {
+    Text(&'n Node<C>),
+    Data(&'n Node<C>),
+    /// An image, a file or the like, which holds no elements.
+    Media,
+}
+
+impl<C: Cursor> Default for Output<C> {
+    fn default() -> Self {
+        Self {
+            payload: Payload::Missing,
+            is_error: None,
+            has_media: false,
+            retrieved: None,
+        }
+    }
+}
+
+impl<C: Cursor> Output<C> {
+    /// What it holds. A value that its owner may still change is not searched until someone asks.
+    pub fn retrieved(&self) -> &Retrieved {
+        static NOTHING: Retrieved = Retrieved::NOTHING;
+        self.retrieved.as_deref().unwrap_or(&NOTHING)
+    }
+
+    /// Searches an output that is one of the caller's own values, as that value is now.
+    pub(in crate::recall) fn search(&mut self) -> Result<()> {
+        if let (Payload::Kept(kept), false) = (&self.payload, C::IS_TEXT) {
+            let retrieved = Retrieved::in_output(&mut C::open(kept), self.is_error == Some(true))?;
+            self.retrieved = Some(retrieved.into());
+        }
+        Ok(())
+    }
+
+    /// The same text in the strings of another cursor.
+    pub fn into_owned<D: Cursor>(self) -> Output<D> {
+        Output {
+            payload: self.payload.into_owned(),
+            is_error: self.is_error,
+            has_media: self.has_media,
+            retrieved: self.retrieved,
+        }
+    }
+
+    fn new(payload: Payload<C>, retrieved: Retrieved) -> Self {
+        Self {
+            payload,
+            retrieved: retrieved.boxed_if_any(),
+            ..Self::default()
+        }
+    }
+
+    /// The output with one more mark. An error outranks a success, which outranks no mark.
+    pub(in crate::recall) fn marked(mut self, is_error: Option<bool>) -> Self {
+        self.is_error = self.is_error.max(is_error);
+        if let (Some(retrieved), Some(true)) = (&mut self.retrieved, self.is_error) {
+            retrieved.mark_failed();
+        }
+        self
+    }
+
+    /// The output of a result that has it under `body`, and may have any dialect's marks.
+    pub(in crate::recall) fn of_result(result: Object<C>, body: Option<&Node<C>>) -> Result<Self> {
+        let error = result.get("error");
+        let output = match result.any(STRUCTURED) {
+            Some(structured) => Self::of_mcp(structured, body)?,
+            None => Self::carried(body.or(error))?,
+        };
+        let by_status = match result.word("status")?.as_deref() {
+            Some("failed" | "error") => Some(true),
+            Some("success") => Some(false),
+            _ => None,
+        };
+        let is_error = result.flag(ERROR_FLAGS)?.max(by_status);
+        Ok(output.marked(is_error.max(error.map(|_| true))))
+    }
+
+    /// Reads an output that has no carrier.
+    pub(in crate::recall) fn data(node: Option<&Node<C>>) -> Result<Self> {
+        let retrieved = node.filter(|_| C::IS_TEXT).map(Node::retrieved);
+        let retrieved = retrieved.transpose()?.map(|retrieved| *retrieved);
+        Ok(Self::new(
+            Payload::data(node),
+            retrieved.unwrap_or_default(),
+        ))
+    }
+
+    /// Reads an output out of whichever carrier it has.
+    pub(in crate::recall) fn carried(node: Option<&Node<C>>) -> Result<Self> {
+        let unwrapped = match node.map(|node| (node, node.kind)) {
+            Some((text, Some(Kind::String))) => Some(Self::of_text(text.cursor().string()?)),
+            Some((list, Some(Kind::Array))) => Self::of_content(list.items()?)?,
+            Some((data, _)) if data.is_known_envelope() => None,
+            Some((object, Some(Kind::Object))) => match Self::if_mcp(object.object()?)? {
+                None => Self::of_content(std::slice::from_ref(object))?,
+                result => result,
+            },
+            _ => None,
+        };
+        unwrapped.map_or_else(|| Self::data(node), Ok)
+    }
+
+    /// Reads blocks, each one alone.
+    pub(in crate::recall) fn of_blocks(blocks: &[Block<C>]) -> Result<Self> {
+        let has_media = blocks.iter().any(|block| matches!(block, Block::Media));
+        if let [Block::Data(only)] = blocks {
+            return Self::data(Some(only));
+        }
+        let (mut values, mut retrieved) = (Vec::new(), Retrieved::default());
+        for block in blocks {
+            match block {
+                Block::Text(text) => values.push(retrieved.add_text(text.cursor().string()?)),
+                Block::Data(data) => {
+                    retrieved.add_data(&mut data.cursor())?;
+                    values.push(Payload::data(Some(data)));
+                }
+                Block::Media => {}
+            }
+        }
+        let payload = match <[_; 1]>::try_from(values) {
+            Ok([only]) => only,
+            Err(values) => Payload::Blocks(values.into()),
+        };
+        Ok(Self {
+            has_media,
+            ..Self::new(payload, retrieved)
+        })
+    }
+
+    /// Reads a list of content. `None` if it holds no block, and so is data.
+    fn of_content(items: &[Node<C>]) -> Result<Option<Self>> {
+        let blocks = items.iter().map(Block::of).collect::<Result<Vec<_>>>()?;
+        let is_data = blocks.iter().all(|block| matches!(block, Block::Data(_)));
+        (!is_data).then(|| Self::of_blocks(&blocks)).transpose()
+    }
+
+    fn of_text(text: C::Str) -> Self {
+        if starts_as_mcp_result(&text) {
+            let read = |json: &mut _| Node::<Reader>::read(json, "", Ahead::MESSAGE);
+            let result = json::read(&text, read).and_then(|node| Output::if_mcp(node.object()?));
+            if let Ok(Some(result)) = result {
+                return result.into_owned();
+            }
+        }
+        let mut retrieved = Retrieved::default();
+        Self::new(retrieved.add_text(text), retrieved)
+    }
+
+    /// Reads an object. `None` if it is no MCP result.
+    fn if_mcp(result: Object<C>) -> Result<Option<Self>> {
+        let content = result.get("content").filter(|list| list.is(Kind::Array));
+        let is_error = result.flag(ERROR_FLAGS)?;
+        let output = match (result.any(STRUCTURED), content) {
+            _ if result.nullable("id").is_some() => None,
+            (Some(structured), _) => Some(Self::of_mcp(structured, content)?),
+            (None, Some(content)) => match Self::of_content(content.items()?)? {
+                None if is_error.is_some() => Some(Self::data(Some(content))?),
+                blocks => blocks,
+            },
+            (None, None) => None,
+        };
+        Ok(output.map(|output| output.marked(is_error)))
+    }
+
+    /// The output of an MCP result: its structured content, or else its content.
+    fn of_mcp(structured: &Node<C>, content: Option<&Node<C>>) -> Result<Self> {
+        let output = Self::data(Some(structured))?;
+        if C::IS_TEXT && output.retrieved().unread(true).is_none() {
+            return Ok(output);
+        }
+        // A server wraps a tool's string as `{"result": "…"}`, and repeats it bare in `content`.
+        let wrapped = structured
+            .cursor()
+            .member("result", |text| text.with_str(|_| ()))?;
+        if wrapped.is_none() || structured.retrieved()?.unread(true).is_none() {
+            return Ok(output);
+        }
+        let content = Self::carried(content)?;
+        let found = content.retrieved();
+        let is_readable = !found.is_empty() && found.unread(true).is_none();
+        Ok(if is_readable { content } else { output })
+    }
+}
+
+impl Output<Reader<'_>> {
+    /// The ids that stand anywhere in what succeeded, beyond those that it is known to hold.
+    pub(in crate::recall) fn mentions(&self) -> Retrieved {
+        let mut retrieved = Retrieved::default();
+        let blocks = self.payload.blocks().iter();
+        blocks
+            .filter_map(Payload::json)
+            .for_each(|json| retrieved.add_mentions(json));
+        if self.is_error == Some(true) {
+            retrieved.mark_failed();
+        }
+        retrieved
+    }
+
+    /// Drops the text, and keeps what the checks need to know of it.
+    pub(in crate::recall) fn without_text(mut self) -> Output<Reader<'static>> {
+        if let Some(mentions) = self.mentions().boxed_if_any() {
+            self.retrieved
+                .get_or_insert_default()
+                .keep_mentions_of(&mentions);
+        }
+        self.payload = Payload::Missing;
+        self.into_owned()
+    }
+}
+
+fn starts_as_mcp_result(text: &str) -> bool {
+    let inside = text.trim_ascii_start().strip_prefix('{').unwrap_or("");
+    let key = inside.trim_ascii_start().strip_prefix('"').unwrap_or("");
+    let others = ["content", "_meta", "meta", "resultType", "result_type"];
+    let mut keys = others.iter().chain(&STRUCTURED).chain(&ERROR_FLAGS);
+    keys.any(|known| {
+        key.strip_prefix(known)
+            .is_some_and(|end| end.starts_with('"'))
+    })
+}
+
+impl<'n, C: Cursor> Block<'n, C> {
+    fn of(item: &'n Node<C>) -> Result<Self> {
+        if !item.is(Kind::Object) {
+            return Ok(Self::Data(item));
+        }
+        let block = item.object()?;
+        let holder = match block.word("type")?.as_deref() {
+            Some("text" | "input_text" | "output_text") => Some(block),
+            Some("resource") => block.inner("resource")?,
+            Some("image" | "image_url" | "audio" | "file" | "resource_link") => None,
+            Some("input_image" | "input_file" | "computer_screenshot") => None,
+            Some("document") if !is_plain_document(block)? => None,
+            _ => return Ok(Self::Data(item)),
+        };
+        let text = holder.and_then(|holder| holder.get("text"));
+        Ok(text
+            .filter(|text| text.is(Kind::String))
+            .map_or(Self::Media, Self::Text))
+    }
+}
+
+fn is_plain_document<C: Cursor>(document: Object<C>) -> Result<bool> {
+    let source = document.inner("source")?.map(|source| source.word("type"));
+    let kind = source.transpose()?.flatten();
+    Ok(!matches!(kind.as_deref(), Some("base64" | "url" | "file")))
+}

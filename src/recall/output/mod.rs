@@ -1,0 +1,14 @@
+//! A tool's output: out of its carrier, and searched for the memories that it holds.
+
+mod carrier;
+mod outcome;
+mod payload;
+mod retrieved;
+mod search;
+mod walk;
+
+pub(super) use carrier::Block;
+pub use carrier::Output;
+pub use payload::Payload;
+pub(super) use retrieved::Worth;
+pub use retrieved::{Citation, Retrieved, Unread, first_citations, unread_outputs};

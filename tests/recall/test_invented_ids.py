@@ -1,0 +1,85 @@
+"""`id-not-seen`."""
+
+import json
+
+import pytest
+
+import onrecord
+from tests.recall.builders import assistant, call, carried, codes, output, text, tool, user
+
+NOT_SEEN = ["id-not-seen"]
+
+
+def passing(arguments, *earlier, **request):
+    messages = [user(text("Book it.")), *earlier, assistant(call("z", "book", arguments))]
+    return {"messages": messages} | request
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_id"),
+    [
+        *(({key: "K1LN"}, True) for key in ["id", "ID", "user_id", "userId", "userID", "x-id"]),
+        ({"ids": ["K1LN"]}, True),
+        ({"flights": [{"payment_ids": [["K1LN"]]}]}, True),
+        *(({key: "K1LN"}, False) for key in ["paid", "VALID", "idea", "uuid", "id_type"]),
+        *(
+            ({"id": value}, False)
+            for value in ["K1L", "KILN", "K1 LN", "é1é", 12345, {"a": "K1LN"}]
+        ),
+    ],
+)
+def test_what_an_id_is(arguments, is_id):
+    assert codes(passing(arguments)) == NOT_SEEN * is_id
+
+
+@pytest.mark.parametrize(
+    ("earlier", "members"),
+    [
+        ([user(text("Mine is\nk1ln7."))], {}),
+        ([{"role": "system", "content": "order-K1LN7x"}], {}),
+        (carried(json.dumps({"orders": {"K1LN7": {}}})), {}),
+        (carried("No order K1LN7", is_error=True), {}),
+        ([], {"system": [text("K1LN7")]}),
+        ([], {"tools": [{"name": "book", "description": "Takes an id such as K1LN7."}]}),
+    ],
+)
+def test_what_supplies_an_id(earlier, members):
+    assert codes(passing({"id": "K1LN7"}, *earlier, **members)) == []
+    assert codes(passing({"id": "K1LN8"}, *earlier, **members)) == NOT_SEEN
+
+
+@pytest.mark.parametrize(
+    ("said", "id"), [("W1234", "#W1234"), ("Zoë/77", "ZOË/77"), ('a"12', 'a"12')]
+)
+def test_signs_and_escapes_raise_no_false_alarm(said, id):
+    assert codes(passing({"id": id}, user(text(said)))) == []
+
+
+def test_the_agent_and_the_future_supply_nothing_and_an_id_is_reported_once():
+    record = passing({"id": "K1LN7"}, assistant(text("I will use K1LN7.")))
+    record["messages"] += [tool(output("K1LN7", "z")), assistant(call("y", args={"id": "k1ln7"}))]
+    (finding,) = onrecord.check(record)
+    assert finding.path == "/messages/2/content/0"
+    assert 'of "book" passes "K1LN7" as "id"' in finding.message
+
+
+@pytest.mark.parametrize(
+    ("earlier", "members"),
+    [
+        ([], {"previous_response_id": "resp_1"}),
+        ([], {"cachedContent": "cachedContents/1"}),
+        ([{"type": "compaction", "encrypted_content": "AAAA"}], {}),
+        ([user({"type": "image", "source": {}})], {}),
+        (carried([{"type": "image", "source": {}}]), {}),
+        ([{"type": "web_search_call", "id": "w", "status": "completed"}], {}),
+    ],
+)
+def test_the_check_is_skipped_after_what_the_record_does_not_spell_out(earlier, members):
+    assert codes(passing({"id": "K1LN7"}, *earlier, **members)) == []
+
+
+def test_many_ids_in_much_text():
+    ids = [f"pot{number}x" for number in range(20_000)] + ["1" * size for size in range(4, 300)]
+    record = passing({"ids": [*ids, "pot7y"]}, user(text(" ".join(ids) + "1" * 200_000)))
+    (finding,) = onrecord.check(record)
+    assert '"pot7y"' in finding.message

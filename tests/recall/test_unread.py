@@ -1,0 +1,115 @@
+"""What was not read is never reported clean."""
+
+import json
+
+import pytest
+
+import onrecord
+from onrecord.recall import RecallTrace, UnreadPartWarning, read_conversation
+from tests.recall.builders import assistant, call, codes, findings, footer, output, text, tool, user
+
+HELLO = user(text("Hello."))
+DECISION = {"id": "GOV-2026-9001", "rounds": ["broken"]}
+
+
+def report_on(tmp_path, record):
+    path = tmp_path / "record.json"
+    path.write_text(json.dumps(record))
+    return onrecord.validate(path)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"success": False, "errors": [{"code": 429}], "messages": [], "result": None},
+        {"messages": [], "data": {"items": [DECISION]}},
+        {"history": [{"type": "created"}]},
+        {"object": "response", "status": "queued", "output": []},
+        {"promptFeedback": {"blockReason": "SAFETY"}},
+        {"custom_id": "1", "result": {"type": "expired"}},
+        {"custom_id": "1", "response": None, "error": {"code": "batch_expired"}},
+    ],
+)
+def test_a_conversation_without_messages_is_unchecked(tmp_path, record):
+    report = report_on(tmp_path, record)
+    assert (report.codes, report.unchecked) == ({"record-empty": 1}, 1)
+
+
+@pytest.mark.parametrize("role", ["steward", "user", "assistant", "system", "tool"])
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"data": DECISION},
+        {"content": "Hello.", "inner": [DECISION]},
+        {"decision": DECISION},
+        {"content": "Hello."} | DECISION,
+    ],
+)
+def test_no_record_hides_in_a_message(tmp_path, role, members):
+    report = report_on(tmp_path, [HELLO, {"role": role} | members])
+    assert (report.codes, report.unchecked) == ({"part-unread": 1}, 1)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": [HELLO], "data": DECISION},
+        [HELLO, {"type": "reasoning", "data": DECISION}],
+        [HELLO, {"type": "note", "result": DECISION}],
+        [HELLO, {"type": "human", "data": DECISION}],
+        [HELLO, user(DECISION)],
+    ],
+)
+def test_nor_beside_one(record):
+    assert codes(record) == ["part-unread"]
+
+
+@pytest.mark.parametrize(
+    ("message", "path"),
+    [
+        ({"role": "critic", "content": "No."}, "/1"),
+        (assistant({"type": "tool-call", "input": {}}), "/1/content/0"),
+        (assistant({"type": "step", "toolCallId": "a"}), "/1/content/0"),
+        ({"role": "assistant", "parts": [{"type": "tool-find"}]}, "/1/parts/0"),
+        ({"role": "assistant", "parts": [{"type": "tool_call", "name": "find"}]}, "/1/parts/0"),
+        ({"parts": [{"part_kind": "tool-return", "content": "oak"}]}, "/1/parts/0"),
+        ({"role": "tool", "toolCallId": "a", "content": "oak"}, "/1"),
+        ({"role": "user", "tool_call_id": "a", "content": "oak"}, "/1"),
+        ({"role": "assistant", "content": "", "toolCalls": [{"name": "find"}]}, "/1"),
+    ],
+)
+def test_an_unread_part_silences_the_checks_that_need_the_whole_trace(message, path):
+    lost = [assistant(call("x", args={"id": "K1LN7"})), tool(output(1, "y"))]
+    messages = [HELLO, message, *lost, assistant(text("C-7." + footer(found=True)))]
+    assert len(set(codes([HELLO, *messages[2:]]))) == 5
+    assert findings(messages) == [("part-unread", path)]
+    assert list(read_conversation(messages).unread_parts) == [path]
+    for form in (messages, json.dumps(messages)):
+        with pytest.warns(UnreadPartWarning, match=path) as caught:
+            RecallTrace.from_messages(form)
+        assert caught[0].filename == __file__
+
+
+def test_what_cannot_matter_is_skipped():
+    parts = [{"type": "thinking"}, {"type": "hologram", "beam": {}}, {"cachePoint": {}}, {}]
+    message = assistant(*parts) | {"tool_calls": [], "toolCalls": [], "usage": {"tokens": 1}}
+    assert codes([HELLO, message, {"type": "reasoning", "summary": []}]) == []
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"conversations": [{"from": "human", "value": "Hello."}]},
+        {"input": "2 + 2", "output": "4"},
+        {"history": ["created", "closed"]},
+        {"question": "2 + 2", "choices": ["3", "4"]},
+        {"body": {"text": "Hello."}, "candidates": [{"name": "Ines"}]},
+        {"input_tokens": 7},
+    ],
+)
+def test_other_json_with_such_keys_is_refused(record):
+    assert codes(record) == ["unknown-record"]
+
+
+def test_such_keys_do_not_hide_a_wrapper():
+    assert "schema" in codes({"request": {"page": 1}, "input": "GOV", "data": DECISION})
