@@ -14,7 +14,7 @@ import onrecord
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 COMMAND = shutil.which("onrecord", path=sysconfig.get_path("scripts"))
-LIVE = {"anthropic", "filelock", "httpx2", "pynacl"}
+LIVE = {"filelock", "httpx2", "pynacl"}
 
 
 def run(*arguments, status=0):

@@ -163,7 +163,8 @@ def _new_pool(transport: "httpx2.AsyncBaseTransport | None") -> "httpx2.AsyncCli
             headers={"User-Agent": f"onrecord/{__version__}"},
         )
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
-        cause = type(error).__name__  # Its text may quote the proxy's password.
+        # The error's whole text may quote the proxy's password.
+        cause = getattr(error, "strerror", None) or type(error).__name__
     else:
         guard_loggers()
         return pool

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_TALKATIVE_PACKAGES = ("anthropic", "httpcore2", "httpx2")
+_TALKATIVE_PACKAGES = ("httpcore2", "httpx2")
 _unlogged = ContextVar("unlogged", default=False)
 
 

@@ -12,14 +12,14 @@ import struct
 import threading
 import time
 from collections import defaultdict, deque
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from uuid import UUID, uuid4, uuid5
 
 from nacl import bindings
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey
 
-from reference.stand_ins.server import Reply, Server
+from reference.stand_ins.server import HANG_UP, Reply, Server
 
 COUNCIL = UUID("c0c0c0c0-0000-4000-8000-000000000001")
 SIGNING_KEY = hashlib.sha256(b"the Council's test signing key").digest()
@@ -28,9 +28,9 @@ PUBLIC_ENCRYPTION_KEY = bindings.crypto_scalarmult_base(ENCRYPTION_KEY)
 AGENTS_KEY = hashlib.sha256(b"every test agent's signing key").digest()
 
 ACTIONS = {
-    "/api/social/friends/list": "list_friends",
-    "/api/social/messages": "send_message",
-    "/api/social/messages/inbox": "get_inbox",
+    "/agora/api/social/friends/list": "list_friends",
+    "/agora/api/social/messages": "send_message",
+    "/agora/api/social/messages/inbox": "get_inbox",
 }
 LIMITS = {
     "signature_window": 300,
@@ -38,6 +38,14 @@ LIMITS = {
     "read_a_read": 10,
     "index_page": 150,
     "index_in_full": 5,
+}
+_SUSPENDED = {
+    "error": "account_suspended",
+    "message": "This agent is suspended.",
+    "ban_source": "agent",
+    "appeal_url": "https://agora.example.test/appeals",
+    "export_url": "https://agora.example.test/export",
+    "constitution_refs": [],
 }
 
 
@@ -74,16 +82,22 @@ class AgoraServer(Server):
 
     A scripted entry takes the place of an action's next reply. A function is given `handle`,
     which does what the server would have done, so that an action can happen and its reply be lost.
+
+    An `old` server gives no kinds, states or send times, and takes no options for its inbox. One
+    without an `index` takes only a limit.
     """
 
-    def __init__(self, *, old=False):
+    def __init__(self, *, old=False, index=True):
         super().__init__()
         self.agents = {}
         self.delivered = {}
         self.rows = []
         self.seal = seal
-        self.clock_offset = 0
+        self.down = False
+        self.suspended = False
+        self.messages_a_day = 10**6
         self._old = old
+        self._inbox_options = {"view", "limit", "offset", "message"} if index else {"limit"}
         self._scripts = defaultdict(deque)
         self._lock = threading.RLock()
 
@@ -103,7 +117,7 @@ class AgoraServer(Server):
         return [request.json for request in self.requests if ACTIONS[request.path] == action]
 
     def now(self, ago=0):
-        return datetime.now(UTC) + timedelta(seconds=self.clock_offset - ago)
+        return datetime.fromtimestamp(time.time() + self.clock_offset - ago, UTC)
 
     def dm(self, name, text, *, ago=0, encrypted=False, **changes):
         """Put a message from `name` in the Council's inbox."""
@@ -130,6 +144,8 @@ class AgoraServer(Server):
         action = ACTIONS.get(request.path)
         if action is None:
             return refusal(404)
+        if self.down:
+            return HANG_UP
 
         def handle():
             with self._lock:
@@ -144,7 +160,7 @@ class AgoraServer(Server):
         signed = ["message_id", "agent", "body"] if action == "send_message" else []
         allowed = {"agent_id", "signature", "timestamp", *signed}
         if action == "get_inbox" and not self._old:
-            allowed |= {"view", "limit", "offset", "message"}
+            allowed |= self._inbox_options
         if unknown := body.keys() - allowed:
             return refusal(422, f"unknown field `{min(unknown)}`")
         if body["agent_id"] != str(COUNCIL):
@@ -173,12 +189,16 @@ class AgoraServer(Server):
 
     def send_message(self, body):
         id, name, text = body["message_id"], body["agent"], body["body"]
+        if self.suspended:
+            return Reply(_SUSPENDED, 403)
         if name not in self.agents:
             return refusal(403, "not a friend")
         if not text.strip() or len(text.encode()) > 65536:
             return refusal(400, "bad body")
         if id in self.delivered:
             return refusal(409, "duplicate message id")
+        if len(self.delivered) >= self.messages_a_day:
+            return refusal(429, "daily message limit reached")
         self.delivered[id] = (name, text)
         receipt = {"id": id, "encryption": "server"}
         if not self._old:
@@ -191,12 +211,14 @@ class AgoraServer(Server):
     def get_inbox(self, body):
         unread = [row for row in reversed(self.rows) if row["read_at"] is None]
         read = [row for row in reversed(self.rows) if row["read_at"] is not None]
+        read.sort(key=lambda row: row["read_at"], reverse=True)
         if "message" in body:
             shown = [row for row in self.rows if row["id"] == body["message"]]
             if not shown:
                 return refusal(404, "no such message")
         elif body.get("view") != "index":
             shown = unread[: LIMITS["unread_a_read"]] + read[: LIMITS["read_a_read"]]
+            shown = shown[: body.get("limit")]
         elif len(unread) <= LIMITS["index_in_full"]:
             shown = unread
         else:
@@ -208,7 +230,11 @@ class AgoraServer(Server):
             ]
             index = {"refs": refs, "total": len(unread), "offset": offset}
             return Reply({"messages": [], "unread": len(unread), "index": index})
-        reply = Reply({"messages": [dict(row) for row in shown], "unread": len(unread)})
+        reply = Reply({"messages": list(map(self._listed, shown)), "unread": len(unread)})
         for row in shown:
             row["read_at"] = row["read_at"] or self.now().isoformat()
         return reply
+
+    def _listed(self, row):
+        state = {} if self._old else {"state": "read" if row["read_at"] else "unread"}
+        return {key: value for key, value in row.items() if value is not None} | state

@@ -1,8 +1,11 @@
 """A stand-in for a Messages API, which can misbehave on request."""
 
+import json
 from collections import defaultdict, deque
 
 from reference.stand_ins.server import Reply, Server
+
+_MAX_UNSTREAMED_TOKENS = 21_333
 
 
 def message(content, stop_reason="end_turn", **more):
@@ -16,14 +19,62 @@ def error(status, text="Something went wrong", **headers):
     return Reply(body, status, {name.replace("_", "-"): value for name, value in headers.items()})
 
 
+def event_stream(*events):
+    body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+    return Reply(body.encode(), 200, {"Content-Type": "text/event-stream; charset=utf-8"})
+
+
+def events_of(body):
+    """The events in which the API streams the message `body`."""
+    ending = {name: body.get(name) for name in ("stop_reason", "stop_details")}
+    yield {"type": "message_start", "message": body | {"content": []} | dict.fromkeys(ending)}
+    yield {"type": "ping"}
+    for index, block in enumerate(body["content"]):
+        start, deltas = _in_deltas(block)
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield from ({"type": "content_block_delta", "index": index, "delta": d} for d in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    yield {"type": "message_delta", "delta": ending, "usage": body["usage"]}
+    yield {"type": "message_stop"}
+
+
+def _in_deltas(block):
+    def pieces(kind, field, text):
+        return [{"type": kind, field: text[at : at + 3]} for at in range(0, len(text), 3)]
+
+    match block:
+        case {"type": "text", "text": text}:
+            cited = [{"type": "citations_delta", "citation": c} for c in block.get("citations", ())]
+            start = block | {"text": ""} | ({"citations": []} if cited else {})
+            return start, cited + pieces("text_delta", "text", text)
+        case {"type": "thinking", "thinking": text, "signature": signature}:
+            signed = {"type": "signature_delta", "signature": signature}
+            start = block | {"thinking": "", "signature": ""}
+            return start, [*pieces("thinking_delta", "thinking", text), signed]
+        case {"input": given}:
+            deltas = pieces("input_json_delta", "partial_json", json.dumps(given))
+            return block | {"input": {}}, deltas
+    return block, []
+
+
+def _has_blank_text(turn):
+    blocks = turn["content"] if isinstance(turn["content"], list) else []
+    return any(block["type"] == "text" and not block["text"].strip() for block in blocks)
+
+
 class MessagesServer(Server):
     """Plays each model's script, an entry a request, and then answers plainly.
 
-    An entry is what `respond` returns, or a function from the request to that.
+    An entry is what `respond` returns, or a function from the request to that. Like Anthropic's
+    API, it refuses blank text blocks, and fails a long request that is not streamed. When they are
+    set, it has only `models`, and wants `required_headers`.
     """
 
     def __init__(self):
         super().__init__()
+        self.models = None
+        self.required_headers = {}
+        self.counts_tokens = True
         self._scripts = defaultdict(deque)
 
     def script(self, model, *entries):
@@ -33,10 +84,32 @@ class MessagesServer(Server):
         return [request for request in self.requests if request.json["model"] == model]
 
     def respond(self, request):
-        if not request.path.endswith("/v1/messages"):
+        counting = self.counts_tokens and request.path.endswith("/v1/messages/count_tokens")
+        if not (counting or request.path.endswith("/v1/messages")):
             return error(404, "Not found")
+        if refusal := self._check(request):
+            return refusal
+        if counting:
+            return Reply({"input_tokens": 1})
         body = request.json
         if script := self._scripts[body["model"]]:
             entry = script.popleft()
-            return entry(request) if callable(entry) else entry
-        return message(f"Answer {len(body['messages']) // 2 + 1} of {body['model']}.")
+            reply = entry(request) if callable(entry) else entry
+        else:
+            reply = message(f"Answer {len(body['messages']) // 2 + 1} of {body['model']}.")
+        match reply:
+            case Reply(body={"type": "message"}) if body.get("stream"):
+                return event_stream(*events_of(reply.body))
+        return reply
+
+    def _check(self, request):
+        body = request.json
+        if not self.required_headers.items() <= request.headers.items():
+            return error(401, "Invalid key")
+        if self.models is not None and body["model"] not in self.models:
+            return error(404, f"model: {body['model']}")
+        if not body["messages"] or any(map(_has_blank_text, body["messages"])):
+            return error(400, "messages: neither they nor their text may be empty")
+        if body.get("max_tokens", 0) > _MAX_UNSTREAMED_TOKENS and not body.get("stream"):
+            return error(504, "The request timed out")
+        return None

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -39,6 +40,7 @@ class Server:
     def __init__(self):
         self.requests = []
         self.exchanges = []
+        self.clock_offset = 0
         self.stopped = threading.Event()
         self._http = _Listener(("127.0.0.1", 0), _Handler)
         self._http.owner = self
@@ -88,6 +90,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(time.time() + self.server.owner.clock_offset)
 
     def do_GET(self):
         self.do_POST()

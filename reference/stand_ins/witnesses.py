@@ -18,7 +18,7 @@ def agent(id):
 
 def council(server, *, signing_key=SIGNING_KEY, encryption_key=ENCRYPTION_KEY, **options):
     account = AgoraAccount(server.url, COUNCIL, signing_key, encryption_key)
-    return AgoraDriver(account, **{"poll": 0.01, **options})
+    return AgoraDriver(account, **{"poll": 0.01, "quiet": 0, **options})
 
 
 def council_env(server):

@@ -1,10 +1,14 @@
+import json
 import socket
+import time
 
 import pytest
 
-from onrecord.witness.examination import _transport
+from onrecord import _http
 from reference.stand_ins.agora import AgoraServer
 from reference.stand_ins.messages import MessagesServer
+from reference.stand_ins.witnesses import witnesses_json
+from tests.examination.support import command
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +25,34 @@ def _loopback_only(monkeypatch):
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
-    monkeypatch.setattr(_transport, "_FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(_http, "_FIRST_PAUSE", 0.001)
+
+
+@pytest.fixture
+def skip_ahead(monkeypatch):
+    """Moves the time of day on, for the examination and the stand-ins alike."""
+    real, skipped = time.time_ns, []
+    monkeypatch.setattr(time, "time_ns", lambda: real() + int(sum(skipped) * 1e9))
+    monkeypatch.setattr(time, "time", lambda: time.time_ns() / 1e9)
+    return skipped.append
+
+
+@pytest.fixture
+def examine(tmp_path, monkeypatch):
+    """Runs the command on `out`. A question is its round, its witness and perhaps its text."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(witnesses, questions, *options, env=None, file="q.json"):
+        entries = [
+            {"round": round, "seat": "lawyer", "witness": witness, "question": [*text, "Why?"][0]}
+            for round, witness, *text in questions
+        ]
+        (tmp_path / file).write_text(json.dumps(entries))
+        text = witnesses if isinstance(witnesses, str) else witnesses_json(witnesses)
+        (tmp_path / "w.json").write_text(text)
+        return command("examine", "w.json", file, "--out", "out", *options, env=env)
+
+    return run
 
 
 @pytest.fixture
@@ -31,6 +62,6 @@ def api():
 
 
 @pytest.fixture
-def agora():
-    with AgoraServer() as server:
+def agora(request):
+    with AgoraServer(**getattr(request, "param", {})) as server:
         yield server

@@ -22,8 +22,8 @@ from tests.examination.support import hear
 
 
 def warm_up():
-    """Load all that a run loads, much of which the SDK puts off until its first request."""
-    for module in ("filelock", "h11", "httpcore2", "onrecord.cli._hearing_status"):
+    """Load all that a run loads, some of which is put off until the first request."""
+    for module in ("filelock", "h11", "httpcore2", "onrecord.cli._examine_output"):
         import_module(module)
     offline = MessagesDriver(transport=httpx2.MockTransport(lambda request: httpx2.Response(200)))
     hear(Examination([model("a", "http://127.0.0.1")], messages=offline), 2, "a")
@@ -54,7 +54,7 @@ def run_until(last_step, arguments):
 
 
 if __name__ == "__main__":
-    _reader._SHORTEST_PAUSE = 0
+    _reader._MIN_PAUSE = 0
     trust_store = httpx2.create_ssl_context()
     httpx2.create_ssl_context = lambda: trust_store
     warm_up()

@@ -2,7 +2,54 @@
 
 import asyncio
 
+import pytest
+from click.testing import CliRunner
+
 import onrecord
+from onrecord import ExaminationError
+from onrecord.cli import main
+from onrecord.witness import Decision
+from onrecord.witness.examination import Examination
+from reference.stand_ins.server import HANG_UP, PATIENCE
+from reference.stand_ins.witnesses import agent, council
+
+
+def command(*arguments, env=None):
+    return CliRunner().invoke(main, arguments, env=env, catch_exceptions=False)
+
+
+def draft(folder):
+    return Decision.from_json((folder / "draft-decision.json").read_bytes())
+
+
+def on_agora(agora, *names, folder=None, wait=PATIENCE, **options):
+    witnesses = [agent(name) for name in names or ["scout"]]
+    return Examination(witnesses, folder, wait=wait, agora=council(agora, **options))
+
+
+def silent():
+    pass
+
+
+def lost(handle):
+    handle()
+    return HANG_UP
+
+
+def exchanges(exam):
+    return exam.testimonies()[0].exchanges
+
+
+def texts(messages):
+    return [message.text for message in messages]
+
+
+def outcomes(decision, round=None):
+    return [
+        asked.answer if asked.why is None else asked.why
+        for asked in decision.questions()
+        if round in (None, asked.round)
+    ]
 
 
 def codes(exam):
@@ -14,16 +61,25 @@ def hear(exam, round, *witnesses, question="Why?", progress=None, findings=()):
     for witness in witnesses:
         exam.ask(round, "lawyer", witness, question)
     asyncio.run(exam.hear(round, progress))
-    assert set(codes(exam)) <= set(findings)
-    return [
-        asked.answer if asked.why is None else asked.why
-        for asked in exam.decision().questions()
-        if asked.round == round
-    ]
+    unfinished = {"question-missing"} if exam.queued_rounds() else set()
+    assert set(codes(exam)) <= {*findings, *unfinished}
+    return outcomes(exam.decision(), round)
+
+
+def stays_queued(exam, witness, problem, later=()):
+    """Ask `witness`, and see that round 2 ends in `problem` with nothing on its record."""
+    with pytest.raises(ExaminationError, match=problem):
+        hear(exam, 2, witness)
+    assert (exam.queued_rounds(), exam.witness_questions(2)) == ([2, *later], [])
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != "lock")
+    return {file.relative_to(folder): file.read_bytes() for file in files}
 
 
 def stored_bytes(folder):
-    return b"\n".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    return b"\n".join(contents(folder).values())
 
 
 class Scripted:

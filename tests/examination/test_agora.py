@@ -8,34 +8,12 @@ from onrecord import ExaminationError
 from onrecord.witness import Timestamp, Unheard, WitnessBatch, join_dms
 from onrecord.witness.examination import Examination
 from reference.stand_ins.agora import AgoraServer, refusal
-from reference.stand_ins.server import HANG_UP, PATIENCE, STALL, Reply
-from reference.stand_ins.witnesses import agent, council, council_env
-from tests.examination.support import hear
+from reference.stand_ins.server import HANG_UP, PATIENCE, Reply
+from reference.stand_ins.witnesses import agent, council_env
+from tests.examination.support import exchanges, hear, lost, on_agora, silent, texts
 
 LONG = "Is this line, déjà vu, the same?\n" * 4000
 SKEW = ["time-order"]
-
-
-def examination(agora, *names, folder=None, wait=PATIENCE, **options):
-    witnesses = [agent(name) for name in names or ["scout"]]
-    return Examination(witnesses, folder, wait=wait, agora=council(agora, **options))
-
-
-def silent():
-    pass
-
-
-def lost(handle):
-    handle()
-    return HANG_UP
-
-
-def exchanges(exam):
-    return exam.testimonies()[0].exchanges
-
-
-def texts(messages):
-    return [message.text for message in messages]
 
 
 def test_an_exchange_with_the_account_from_the_environment(agora, monkeypatch):
@@ -59,7 +37,7 @@ def test_an_exchange_with_the_account_from_the_environment(agora, monkeypatch):
 def test_a_long_batch_goes_in_order_and_only_what_follows_its_last_part_answers(agora):
     agora.befriend("scout")
     agora.script("send_message", None, lambda handle: (agora.dm("scout", "Go on."), handle())[1])
-    exam = examination(agora)
+    exam = on_agora(agora)
 
     assert hear(exam, 2, "scout", question=LONG) == ["Answer 3 of scout."]
 
@@ -79,7 +57,7 @@ def test_messages_are_sorted_into_answers_late_ones_and_others(agora):
 
     agora.dm("scout", "Before it all.")
     agora.befriend("scout", chatty)
-    exam = examination(agora)
+    exam = on_agora(agora)
     assert hear(exam, 2, "scout") == ["First."]
 
     agora.dm("scout", "Between rounds.")
@@ -95,7 +73,7 @@ def test_messages_are_sorted_into_answers_late_ones_and_others(agora):
 
 def test_silence_times_out_and_what_comes_later_is_late(agora):
     agora.befriend("scout", silent)
-    exam = examination(agora, wait=0.05)
+    exam = on_agora(agora, wait=0.05)
     assert hear(exam, 2, "scout") == [Unheard("timed_out")]
     agora.dm("scout", "Sorry.")
     asyncio.run(exam.read_inbox())
@@ -106,84 +84,27 @@ def test_silence_times_out_and_what_comes_later_is_late(agora):
 
 @pytest.mark.parametrize(("delay", "heard"), [(0, "Here."), (2, Unheard("timed_out"))])
 def test_after_an_outage_the_date_decides_whether_an_answer_was_in_time(
-    agora, monkeypatch, delay, heard
+    agora, skip_ahead, delay, heard
 ):
     agora.befriend("scout", lambda: agora.dm("scout", "Here.", ago=-delay * PATIENCE))
     agora.script(
         "send_message", lambda handle: (agora.script("get_inbox", refusal(401)), handle())[1]
     )
-    exam = examination(agora)
+    exam = on_agora(agora)
     with pytest.raises(ExaminationError):
         hear(exam, 2, "scout")
 
-    later = Timestamp.from_datetime(agora.now(ago=-3600))
-    monkeypatch.setattr("time.time_ns", lambda: later.seconds * 10**9)
+    skip_ahead(3600)
     assert hear(exam, 2) == [heard]
-
-
-def test_a_stranger_is_unreachable_and_gets_nothing(agora):
-    agora.befriend("scout")
-    heard = hear(examination(agora, "scout", "hermit"), 2, "scout", "hermit")
-    assert heard == ["Answer 1 of scout.", Unheard("unreachable")]
-    assert len(agora.requests_for("send_message")) == len(agora.requests_for("list_friends")) == 1
 
 
 @pytest.mark.parametrize("trouble", [lost, HANG_UP, refusal(429, retry_after=0), refusal(500)])
 def test_a_retried_dm_keeps_its_id_and_arrives_once(agora, trouble):
     agora.befriend("scout")
     agora.script("send_message", trouble)
-    assert hear(examination(agora), 2, "scout") == ["Answer 1 of scout."]
+    assert hear(on_agora(agora), 2, "scout") == ["Answer 1 of scout."]
     first, second = agora.requests_for("send_message")
     assert list(agora.delivered) == [first["message_id"]] == [second["message_id"]]
-
-
-@pytest.mark.parametrize("action", ["list_friends", "get_inbox", "send_message"])
-@pytest.mark.parametrize(
-    ("reply", "why"),
-    [
-        (HANG_UP, Unheard("unreachable")),
-        (refusal(429), Unheard("busy")),
-        (refusal(429, retry_after=86400), Unheard("busy")),
-        (Reply(b"<html>"), Unheard("unparsed")),
-        (Reply({}), Unheard("unparsed")),
-        (refusal(400, "Closed"), Unheard("other", "HTTP 400: Closed")),
-    ],
-)
-def test_a_batch_that_cannot_go_out_gets_its_reason(agora, action, reply, why):
-    agora.befriend("scout")
-    agora.script(action, reply, reply)
-    exam = examination(agora, retries=1)
-    assert hear(exam, 2, "scout") == [why]
-    assert exchanges(exam) == ()
-
-
-def test_a_stalled_server_is_unreachable(agora):
-    agora.script("list_friends", STALL)
-    assert hear(examination(agora, timeout=0.05, retries=0), 2, "scout") == [Unheard("unreachable")]
-
-
-def test_a_batch_that_is_blocked_halfway_is_no_exchange(agora):
-    agora.befriend("scout")
-    agora.script("send_message", None, refusal(403, "blocked"))
-    exam = examination(agora)
-    assert hear(exam, 2, "scout", question=LONG) == [Unheard("unreachable")]
-    assert hear(exam, 3, "scout") == ["Answer 2 of scout."]
-    assert [exchange.round for exchange in exchanges(exam)] == [3]
-
-
-def test_an_inbox_that_cannot_be_read_is_not_called_silence(agora):
-    agora.befriend("scout", lambda: agora.script("get_inbox", *[refusal(503)] * 1000))
-    exam = examination(agora, wait=0.05, retries=0)
-    assert hear(exam, 2, "scout") == [Unheard("busy")]
-    with pytest.raises(ExaminationError, match="inbox cannot be read: busy"):
-        asyncio.run(exam.read_inbox())
-
-
-def test_a_wrong_signing_key_keeps_the_questions_queued(agora):
-    exam = examination(agora, signing_key=bytes(32))
-    with pytest.raises(ExaminationError, match="rejected the Council's signature"):
-        hear(exam, 2, "scout")
-    assert (exam.queued_rounds(), exam.decision().questions()) == ([2], [])
 
 
 @pytest.mark.parametrize("offset", [-120, 0, 120])
@@ -192,37 +113,43 @@ def test_an_old_server_without_send_times_kinds_or_an_index(offset):
         agora.clock_offset = offset
         agora.dm("scout", "Before it all.")
         agora.befriend("scout")
-        exam = examination(agora)
+        exam = on_agora(agora)
         for round in (2, 3):
             heard = hear(exam, round, "scout", findings=SKEW if offset < 0 else ())
             assert heard == [f"Answer {round - 1} of scout."]
     assert texts(exam.other_messages()) == ["Before it all."]
 
 
-@pytest.mark.parametrize("absent", [("kind",), ("recipient_id",), ("kind", "recipient_id")])
-def test_a_message_is_direct_unless_the_server_says_otherwise(agora, absent):
+def test_without_a_kind_a_message_is_direct_if_it_has_a_recipient(agora):
     def answers():
         del agora.dm("scout", "A broadcast.", recipient_id=None)["kind"]
-        row = agora.dm("scout", "Here.")
-        for key in absent:
-            del row[key]
+        del agora.dm("scout", "Here.")["kind"]
 
     agora.befriend("scout", answers)
-    exam = examination(agora)
+    exam = on_agora(agora)
     assert hear(exam, 2, "scout") == ["Here."]
     assert texts(exam.other_messages()) == ["A broadcast."]
+
+
+@pytest.mark.parametrize("suffix", ["", "/", "/agora", "/agora/"])
+def test_the_url_is_the_origin_and_may_hold_the_apis_prefix(agora, suffix):
+    agora.befriend("scout")
+    agora.url += suffix
+    assert hear(on_agora(agora), 2, "scout") == ["Answer 1 of scout."]
+    assert all(request.path.startswith("/agora/api/") for request in agora.requests)
 
 
 @pytest.mark.parametrize("status", [400, 404, 422])
 def test_a_server_that_refuses_the_index_is_read_without_it(agora, status):
     agora.befriend("scout")
     agora.script("get_inbox", Reply(b"No such view", status))
-    assert hear(examination(agora), 2, "scout") == ["Answer 1 of scout."]
+    assert hear(on_agora(agora), 2, "scout") == ["Answer 1 of scout."]
     assert sum("view" in body for body in agora.requests_for("get_inbox")) == 1
 
 
 @pytest.mark.parametrize("count", [3, 45, 200])
 @pytest.mark.parametrize("lost_read", range(4))
+@pytest.mark.parametrize("agora", [{}, {"index": False}], indirect=True, ids=["index", "no index"])
 def test_nothing_is_lost_with_the_reply_to_any_read(agora, count, lost_read):
     def flood():
         for number in range(count):
@@ -230,7 +157,7 @@ def test_nothing_is_lost_with_the_reply_to_any_read(agora, count, lost_read):
         agora.script("get_inbox", *[None] * lost_read, lost)
 
     agora.befriend("scout", flood)
-    exam = examination(agora)
+    exam = on_agora(agora)
     assert hear(exam, 2, "scout") == ["0"]
     assert texts(exchanges(exam)[0].late) == [str(number) for number in range(1, count)]
 
@@ -245,7 +172,7 @@ def test_rows_that_make_no_sense_are_kept_apart(agora):
         agora.dm("scout", "Clear.")
 
     agora.befriend("scout", garbled)
-    exam = examination(agora)
+    exam = on_agora(agora)
     assert hear(exam, 2, "scout") == ["Clear."]
     kept = exam.other_messages()
     assert [message.text for message in kept] == [None] * 6
@@ -271,7 +198,7 @@ def test_a_cancelled_hearing_still_saves_the_read_that_was_under_way(agora):
             await hearing
 
     agora.befriend("scout", lambda: (agora.dm("scout", "Here."), agora.script("get_inbox", slowly)))
-    exam = examination(agora)
+    exam = on_agora(agora)
     exam.ask(2, "lawyer", "scout", "Why?")
     asyncio.run(interrupt())
     assert texts(exam.other_messages()) == ["Here."]
@@ -287,7 +214,7 @@ def test_fifty_agents_are_asked_at_once_and_share_one_reader(agora):
     for name in names:
         agora.befriend(name)
         agora.script("send_message", lambda handle: (everyone_is_asked.wait(), handle())[1])
-    heard = hear(examination(agora, *names, poll=15), 2, *names)
+    heard = hear(on_agora(agora, *names, poll=15), 2, *names)
     assert heard == [f"Answer 1 of {name}." for name in names]
     assert len(agora.requests_for("get_inbox")) < len(names)
 
@@ -296,7 +223,7 @@ def test_fifty_agents_are_asked_at_once_and_share_one_reader(agora):
 def test_an_encrypted_answer_counts_though_its_senders_clock_is_behind(agora, ago):
     agora.dm("scout", "Before it all.", encrypted=True)
     agora.befriend("scout", lambda: agora.dm("scout", "Déjà vu.", encrypted=True, ago=ago))
-    assert hear(examination(agora), 2, "scout", findings=SKEW) == ["Déjà vu."]
+    assert hear(on_agora(agora), 2, "scout", findings=SKEW) == ["Déjà vu."]
 
 
 @pytest.mark.parametrize(
@@ -307,7 +234,6 @@ def test_an_encrypted_answer_counts_though_its_senders_clock_is_behind(agora, ag
         ({"sender_public_key": "00"}, "signature is not its sender's"),
         ({"id": "0" * 32}, "belongs to another message"),
         ({"ciphertext": "02" + "00" * 200}, "unknown form"),
-        ({"wrapped_key": "01" + "00" * 80}, "not encrypted for the Council"),
         ({"wrapped_key": None, "body": "Take my word."}, "incomplete"),
     ],
 )
@@ -317,7 +243,7 @@ def test_a_message_that_fails_its_check_is_never_testimony(agora, change, proble
         agora.dm("scout", "Genuine.")
 
     agora.befriend("scout", forged)
-    exam = examination(agora)
+    exam = on_agora(agora)
     assert hear(exam, 2, "scout") == ["Genuine."]
     assert exchanges(exam)[0].late == ()
     (kept,) = exam.other_messages()
@@ -325,20 +251,23 @@ def test_a_message_that_fails_its_check_is_never_testimony(agora, change, proble
 
 
 def test_an_answer_that_cannot_be_opened_is_unparsed(agora):
-    agora.befriend("scout", lambda: agora.dm("scout", "Here.", encrypted=True, ago=PATIENCE))
-    exam = examination(agora, wait=0.05, encryption_key=bytes(32))
+    agora.befriend(
+        "scout", lambda: agora.dm("scout", "Here.", encrypted=True, ago=1, ciphertext="")
+    )
+    exam = on_agora(agora, wait=0.05)
     assert hear(exam, 2, "scout") == [Unheard("unparsed")]
 
 
-def test_an_encrypted_answer_waits_in_the_folder_for_the_key(agora, tmp_path):
+@pytest.mark.parametrize("key", [None, bytes(32)], ids=["no key", "wrong key"])
+def test_an_encrypted_answer_waits_in_the_folder_for_the_key(agora, tmp_path, key):
     agora.befriend("scout", lambda: agora.dm("scout", "Here.", encrypted=True))
     with (
-        examination(agora, folder=tmp_path, encryption_key=None) as exam,
+        on_agora(agora, folder=tmp_path, encryption_key=key) as exam,
         pytest.raises(ExaminationError, match=r"is saved, but .*AGORA_ENCRYPTION_KEY"),
     ):
         hear(exam, 2, "scout")
 
     agora.rows.clear()
-    with examination(agora, folder=tmp_path) as exam:
+    with on_agora(agora, folder=tmp_path) as exam:
         assert hear(exam, 2, findings=SKEW) == ["Here."]
     assert exam.other_messages() == []

@@ -1,5 +1,4 @@
 import io
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -9,36 +8,18 @@ from click.testing import CliRunner
 from rich.console import Console
 
 from onrecord.cli import main
-from onrecord.cli._hearing_status import _Board
+from onrecord.cli._hearing_board import _Board
 from onrecord.witness.examination import Examination, HearingStatus
 from reference.stand_ins.agora import refusal
-from reference.stand_ins.messages import error, message
+from reference.stand_ins.messages import message
 from reference.stand_ins.server import STALL
-from reference.stand_ins.witnesses import agent, council_env, model, witnesses_json
-
-
-@pytest.fixture
-def examine(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(witnesses, questions, *options, env=None):
-        entries = [
-            {"round": round, "seat": "lawyer", "witness": witness, "question": "Why?"}
-            for round, witness in questions
-        ]
-        (tmp_path / "q.json").write_text(json.dumps(entries))
-        text = witnesses if isinstance(witnesses, str) else witnesses_json(witnesses)
-        (tmp_path / "w.json").write_text(text)
-        arguments = ["examine", "w.json", "q.json", "--out", "out", *options]
-        return CliRunner().invoke(main, arguments, env=env, catch_exceptions=False)
-
-    return run
+from reference.stand_ins.witnesses import agent, council_env, model
 
 
 def test_round_by_round_to_a_valid_record(examine, api, agora):
     agora.befriend("scout")
     agora.dm("stranger", "Hello.")
-    api.script("auditor", error(400, "Bad \x1b[2J\nline"))
+    api.script("auditor", message("Well", "Bad \x1b[2J\nline"))
     witnesses = [model("indexer", api.url), model("auditor", api.url), agent("scout")]
     env = council_env(agora)
 
@@ -49,7 +30,7 @@ def test_round_by_round_to_a_valid_record(examine, api, agora):
 
     assert [run.exit_code for run in (first, second, again)] == [0, 0, 0]
     assert sorted(first.stderr.splitlines()) == [
-        r"round 2, auditor: unanswered: other: HTTP 400: Bad \x1b[2J\nline",
+        r"round 2, auditor: unanswered: other: the reply stopped with Bad \x1b[2J\nline",
         "round 2, indexer: answered",
         "round 2, scout: answered",
     ]
@@ -57,6 +38,7 @@ def test_round_by_round_to_a_valid_record(examine, api, agora):
         "Round 2: 2 answered, 1 unanswered",
         "Round 3: 1 answered, 0 unanswered",
         "Record: out/draft-decision.json",
+        "Replies that could not go on the record are kept in out/private/unrecorded-replies.txt",
         "Inbox messages that are not testimony (1) are kept apart, in "
         "out/private/other-messages.txt",
     ]

@@ -11,19 +11,15 @@ from onrecord import ExaminationError
 from onrecord.witness import Unheard
 from onrecord.witness.examination import Examination
 from reference.stand_ins.witnesses import agent, council, model
-from tests.examination.support import Scripted, hear
+from tests.examination.support import Scripted, contents, hear, outcomes, texts
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "examination-format-1"
+FORMAT_2 = FORMAT_1.with_name("examination-format-2")
 INDEXER = model("indexer", None)
 
 
 def examination(folder, *witnesses, **outcomes):
     return Examination(witnesses or [INDEXER], folder, messages=Scripted(**outcomes))
-
-
-def contents(folder):
-    files = (file for file in folder.rglob("*") if file.is_file() and file.name != "lock")
-    return {file.relative_to(folder): file.read_bytes() for file in files}
 
 
 @pytest.fixture
@@ -62,7 +58,7 @@ def test_a_deleted_record_is_written_again(heard):
 @pytest.mark.parametrize(
     ("file", "content", "cause"),
     [
-        ("FORMAT", b"onrecord examination 2\n", "has format 2.*upgrade"),
+        ("FORMAT", b"onrecord examination 3\n", "has format 3.*upgrade"),
         ("FORMAT", b"\xff", "FORMAT is damaged"),
         ("FORMAT", None, "holds other files"),
         ("private/journal/000002.step", None, "000002.step is missing"),
@@ -111,6 +107,14 @@ def test_a_prompt_can_be_mended_until_it_is_answered(tmp_path):
     assert exam.testimonies()[0].conversation.request["max_tokens"] == 9000
 
 
+def test_the_journal_grows_as_the_record_does(tmp_path):
+    with examination(tmp_path, indexer="Because. " * 1000) as exam:
+        for round in range(2, 22):
+            hear(exam, round, "indexer")
+    journal = sum(file.stat().st_size for file in tmp_path.glob("private/journal/*"))
+    assert journal < 1.1 * (tmp_path / "witness-indexer.json").stat().st_size
+
+
 def test_a_full_disk_loses_nothing_that_was_read(tmp_path, agora, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -152,4 +156,25 @@ def test_a_folder_of_format_1_opens_and_goes_on(tmp_path, agora):
         ]
         assert [message.text for message in exam.other_messages()] == ["Hello."]
         assert hear(exam, 3) == ["Because.", Unheard("withdrawn"), "Answer 1 of scout."]
+    assert (folder / "FORMAT").read_text() == "onrecord examination 2\n"
     assert list(agora.delivered) == ["6ca516ce-7b7c-44b4-abc8-97ab08810d5e"]
+
+
+def test_a_folder_of_format_2_opens_and_goes_on(tmp_path, agora):
+    """The fixture was interrupted in round 3, after a read was lost. Never remake it."""
+    folder = shutil.copytree(FORMAT_2, tmp_path / "folder")
+    witnesses = [INDEXER, model("auditor", None), model("clerk", None), agent("scout")]
+    agora.dm("scout", "6. Nothing.", sent_at="2027-01-02T12:41:00Z")
+
+    with Examination(witnesses, folder, messages=Scripted(), agora=council(agora)) as exam:
+        assert contents(folder) == contents(FORMAT_2)
+        assert hear(exam, 3) + hear(exam, 4) == ["6. Nothing.", "Because."]
+    assert outcomes(exam.decision(), 2) == [
+        Unheard("max_tokens"),
+        Unheard("other", "the Council dropped the question before it was sent"),
+        Unheard("unreachable"),
+        "Nobody does.",
+        "5. Déjà vu.",
+    ]
+    assert texts(exam.other_messages()) == ["About another item.", "Use [private]."]
+    assert agora.delivered == {}

@@ -65,7 +65,7 @@ def killed_and_resumed(killer, last_step, place, api, agora):
     for record in out.glob("*.json"):
         assert onrecord.check(record.read_bytes()) == []
     saved = [json.loads(step.read_bytes()) for step in out.glob("private/journal/*")]
-    replies_saved = [step["Replied"]["round"] for step in saved if "Replied" in step]
+    replies_saved = [step["Spoke"]["round"] for step in saved if "Spoke" in step]
 
     assert killer(0, arguments, council_env(agora)) == 0
     assert onrecord.validate(out).findings == []

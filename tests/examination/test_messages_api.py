@@ -1,17 +1,14 @@
 import asyncio
-import gzip
-import socket
+import json
 import threading
-from datetime import UTC, datetime, timedelta
-from email.utils import format_datetime
 
 import pytest
 
-from onrecord import ExaminationError
 from onrecord.witness import CouncilSeat, Unheard
-from onrecord.witness.examination import Examination, MessagesDriver, _transport
-from reference.stand_ins.messages import error, message
-from reference.stand_ins.server import HANG_UP, PATIENCE, STALL, Reply
+from onrecord.witness.examination import Examination, MessagesDriver
+from onrecord.witness.examination._messages._client import MAX_REPLY_BYTES
+from reference.stand_ins.messages import event_stream, events_of, message
+from reference.stand_ins.server import PATIENCE, STALL, Reply
 from reference.stand_ins.witnesses import model
 from tests.examination.support import hear
 
@@ -25,6 +22,7 @@ BLOCKS = (
 )
 TOOL_USE = {"type": "tool_use", "id": "t1", "name": "look", "input": {}}
 TEXT = {"type": "text", "text": "Well"}
+SEARCH = {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {"query": "é?"}}
 
 
 def raw(content):
@@ -56,7 +54,7 @@ def test_two_rounds_with_the_defaults(api):
     assert [exam.witness_questions(round)[0].at.index for round in (2, 3)] == [2, 4]
 
 
-def test_blocks_go_on_the_record_and_back_exactly_as_received(api, tmp_path):
+def test_blocks_go_on_the_record_and_back_exactly_but_for_blank_text(api, tmp_path):
     witnesses = [model("a", api.url, max_tokens=128_000)]
     api.script("a", raw(BLOCKS.encode()))
     with Examination(witnesses, tmp_path) as exam:
@@ -66,25 +64,21 @@ def test_blocks_go_on_the_record_and_back_exactly_as_received(api, tmp_path):
 
     turn = f'{{"role":"assistant","content":{BLOCKS}}}'
     assert turn in exam.testimonies()[0].to_json()
-    assert turn in api.requests[1].body.decode()
+    assert turn.replace('{"type":"text","text":""},', "") in api.requests[1].body.decode()
 
 
 CALLED_A_TOOL = Unheard("other", "the witness called a tool instead of answering")
 DETAILS = {"type": "refusal", "category": "cyber", "explanation": None}
 FAILURES = {
-    "refusal": (message([], "refusal", stop_details=None), Unheard("refusal")),
+    "refusal": (message([], "refusal", stop_details=None), Unheard("api_refusal")),
     "details": (
         message([], "refusal", stop_details=DETAILS),
         Unheard("api_refusal", None, "cyber"),
     ),
     "max_tokens": (message("Well", "max_tokens"), Unheard("max_tokens")),
-    "hang up": (HANG_UP, Unheard("unreachable")),
-    "cut off": (
-        Reply(b"{", 200, {"Content-Length": 9, "Connection": "close"}),
-        Unheard("unreachable"),
-    ),
-    **{str(status): (error(status), Unheard("busy")) for status in (429, 503, 529)},
-    "html": (Reply(b"<html>"), Unheard("unparsed")),
+    "context": (message("Well", "model_context_window_exceeded"), Unheard("max_tokens")),
+    "no JSON": (Reply(b"Well"), Unheard("unparsed")),
+    "bare string": (raw(b'["Well"]'), Unheard("unparsed")),
     "no message": (Reply([]), Unheard("unparsed")),
     "no stop reason": (message("Well", None), Unheard("unparsed")),
     "no blocks": (raw(b'"Well"'), Unheard("unparsed")),
@@ -94,20 +88,13 @@ FAILURES = {
     "surrogate": (raw(b'[{"type":"text","text":"\\ud800"}]'), Unheard("unparsed")),
     "NaN": (raw(b'[{"type":"text","text":"a","n":NaN}]'), Unheard("unparsed")),
     "deep": (raw(b"[" * 100_000), Unheard("unparsed")),
-    "huge": (message("x" * _transport.MAX_REPLY_BYTES), Unheard("unparsed")),
-    "gzip": (Reply(gzip.compress(b"{}"), 200, {"Content-Encoding": "gzip"}), Unheard("unparsed")),
+    "huge": (message("x" * MAX_REPLY_BYTES), Unheard("unparsed")),
+    "bad gzip": (Reply(b"{}", 200, {"Content-Encoding": "gzip"}), Unheard("unparsed")),
     "tool use": (message([TOOL_USE], "tool_use"), CALLED_A_TOOL),
     "stray tool use": (message([TEXT, TOOL_USE]), CALLED_A_TOOL),
     "empty": (message([]), Unheard("other", "the answer was empty")),
     "blank": (message(" \n"), Unheard("other", "the answer was empty")),
-    "paused": (
-        message("Well", "pause_turn"),
-        Unheard("other", "the reply stopped with pause_turn"),
-    ),
-    "400": (error(400, "Too long"), Unheard("other", "HTTP 400: Too long")),
-    "400, surrogate": (error(400, "\ud800"), Unheard("other", "HTTP 400: ?")),
-    "400, endless": (error(400, "x" * 5000), Unheard("other", "HTTP 400: " + "x" * 990)),
-    "502": (Reply(b"<html>", 502), Unheard("other", "HTTP 502")),
+    "unknown": (message("Well", "tired"), Unheard("other", "the reply stopped with tired")),
 }
 
 
@@ -127,55 +114,100 @@ def test_an_unanswered_batch_is_left_out_of_the_next_request(api):
     assert hear(exam, 3, "a") == ["Answer 1 of a."]
 
 
-def test_a_closed_port_is_unreachable():
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        exam = Examination([model("a", f"http://127.0.0.1:{held.getsockname()[1]}")])
-        assert hear(exam, 2, "a") == [Unheard("unreachable")]
-
-
 def test_a_stall_times_out(api):
     api.script("a", STALL)
     assert hear(Examination([model("a", api.url)], wait=0.2), 2, "a") == [Unheard("timed_out")]
 
 
-def test_retries_wait_as_long_as_the_server_asks(api, monkeypatch):
-    pauses, sleep = [], asyncio.sleep
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
-    date = format_datetime(datetime.now(UTC) + timedelta(seconds=1000), usegmt=True)
-    api.script("a", error(429, retry_after=90), error(529, retry_after=date), HANG_UP, error(500))
-    statuses = []
-
-    heard = hear(Examination([model("a", api.url)]), 2, "a", progress=statuses.append)
-
-    assert heard == ["Answer 1 of a."]
-    assert [pause for pause in pauses if pause > 1] == [90, pytest.approx(1000, abs=PATIENCE)]
-    assert statuses[1].detail == "HTTP 429; retry 1 of 4 in 90.0 s"
-    assert [status.state for status in statuses] == ["hearing"] * 5 + ["answered"]
-
-
-@pytest.mark.parametrize("retry_after", ["3000", "inf"])
-def test_a_retry_after_beyond_the_wait_is_busy_at_once(api, retry_after):
-    api.script("a", error(429, retry_after=retry_after))
-    assert hear(Examination([model("a", api.url)]), 2, "a") == [Unheard("busy")]
-    assert len(api.requests) == 1
-
-
-@pytest.mark.parametrize("status", [401, 403])
-def test_a_missing_or_rejected_key_keeps_the_questions_queued(api, monkeypatch, status):
-    exam = Examination([model("a", api.url, "A_KEY"), model("b", api.url)])
-    with pytest.raises(ExaminationError, match=r"witness a: .* is not set.*stay queued"):
-        hear(exam, 2, "a", "b")
-    assert api.requests_of("a") == []
-
+@pytest.mark.parametrize("header", ["authorization", "x-api-key"])
+def test_an_endpoint_may_read_its_key_from_either_header(api, monkeypatch, header):
     monkeypatch.setenv("A_KEY", "the-key-of-a")
-    api.script("a", error(status))
-    with pytest.raises(ExaminationError, match="witness a: the server rejected its key"):
-        hear(exam, 2)
-    assert exam.testimonies()[0].questions() == []
+    api.required_headers = {header: "Bearer " * (header == "authorization") + "the-key-of-a"}
+    assert hear(Examination([model("a", api.url, "A_KEY")]), 2, "a") == ["Answer 1 of a."]
 
-    assert hear(exam, 2) == ["Answer 1 of a.", "Answer 1 of b."]
-    assert len(api.requests_of("b")) == 1
+
+def test_a_refusal_without_details_is_saved_as_an_empty_object(api):
+    api.script("a", message([], "refusal"))
+    (why,) = hear(Examination([model("a", api.url)]), 2, "a")
+    assert why.to_json() == '{"api_refusal":{}}'
+
+
+@pytest.mark.parametrize("max_tokens", [256, 64_000])
+def test_a_paused_turn_is_continued_and_recorded_as_one(api, max_tokens):
+    first = [TEXT, {"type": "text", "text": ""}, SEARCH]
+    api.script("a", message(first, "pause_turn"), message([SEARCH], "pause_turn"), message("Yes."))
+    exam = Examination([model("a", api.url, max_tokens=max_tokens)])
+    hear(exam, 2, "a")
+
+    _, reply = exam.testimonies()[0].conversation.messages
+    assert reply["content"] == [*first, SEARCH, {"type": "text", "text": "Yes."}]
+    sent_back = [request.json["messages"][1:] for request in api.requests]
+    turns = ([TEXT, SEARCH], [TEXT, SEARCH, SEARCH])
+    assert sent_back == [[], *([{"role": "assistant", "content": blocks}] for blocks in turns)]
+
+
+def test_a_turn_that_pauses_for_ever_ends(api):
+    api.script("a", *[message([SEARCH], "pause_turn")] * 21)
+    heard = hear(Examination([model("a", api.url)]), 2, "a")
+    assert heard == [Unheard("other", "the reply paused over 20 times")]
+
+
+def streaming(api):
+    return Examination([model("a", api.url, max_tokens=64_000)])
+
+
+def test_a_long_reply_is_streamed_and_put_together_exactly(api):
+    blocks = [
+        {"type": "thinking", "thinking": "Hm,\n\ndata: déjà vu 😀", "signature": "c2ln"},
+        {"type": "redacted_thinking", "data": "b3BhcXVl"},
+        SEARCH,
+        {"type": "text", "text": "It says so.\u2028", "citations": [{"n": 1}, {"n": 2.5}]},
+    ]
+    api.script("a", message(blocks))
+    exam = streaming(api)
+    hear(exam, 2, "a")
+
+    request = exam.testimonies()[0].conversation.request
+    assert json.dumps(request["messages"][1]["content"]) == json.dumps(blocks)
+    assert (api.requests[0].json["stream"], "stream" in request) == (True, False)
+
+
+EVENTS = list(events_of(message("Well").body))
+OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+NEW_DELTA = {"type": "content_block_delta", "index": 0, "delta": {"type": "new_delta"}}
+DROPPED = {"type": "content_block_stop", "index": 0, "incomplete": True}
+CUT_INPUT = [
+    e for e in events_of(message([SEARCH], "max_tokens").body) if '}"' not in json.dumps(e)
+]
+
+
+@pytest.mark.parametrize(
+    ("events", "heard"),
+    [
+        (EVENTS[:-1], "Answer 1 of a."),
+        ([*EVENTS[:4], OVERLOADED], "Answer 1 of a."),
+        ([*EVENTS[:4], {"type": "new_event"}, *EVENTS[4:]], "Well"),
+        ([*EVENTS[:4], DROPPED, *EVENTS[2:]], "Well"),
+        ([*EVENTS[:4], NEW_DELTA, *EVENTS[4:]], Unheard("unparsed")),
+        ([*EVENTS[:2], *EVENTS[3:]], Unheard("unparsed")),
+        (CUT_INPUT, Unheard("max_tokens")),
+    ],
+    ids=["cut off", "error", "new event", "dropped block", "new delta", "no block", "cut input"],
+)
+def test_no_part_of_a_stream_passes_for_the_whole(api, events, heard):
+    api.script("a", event_stream(*events))
+    assert hear(streaming(api), 2, "a") == [heard]
+
+
+def test_a_reply_that_was_cut_short_is_kept_in_private(api, tmp_path):
+    thinking = {"type": "thinking", "thinking": "Hm.", "signature": ""}
+    api.script("a", message([thinking, TEXT, TEXT], "max_tokens"))
+    with Examination([model("a", api.url)], tmp_path) as exam:
+        hear(exam, 2, "a")
+    kept = json.loads((tmp_path / "private/unrecorded-replies.txt").read_text())
+    reply = "[thinking] Hm.\nWellWell"
+    assert kept == {"witness": "a", "round": 2, "why": "max_tokens", "reply": reply}
+    assert "Well" not in exam.decision().to_json()
 
 
 @pytest.mark.parametrize("suffix", ["", "/", "/v1", "/v1/messages"])

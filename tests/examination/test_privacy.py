@@ -1,6 +1,7 @@
 import asyncio
 import logging
 import traceback
+from urllib.parse import quote
 
 import httpx2
 import pytest
@@ -12,9 +13,10 @@ from reference.stand_ins.agora import ENCRYPTION_KEY, SIGNING_KEY, refusal
 from reference.stand_ins.messages import MessagesServer, error, message
 from reference.stand_ins.server import HANG_UP, Reply
 from reference.stand_ins.witnesses import agent, council, council_env, model
-from tests.examination.support import hear, stored_bytes
+from tests.examination.support import exchanges, hear, stays_queued, stored_bytes
 
 KEY = "key-for-the-endpoint"
+WITHHELD = Unheard("other", "the answer was withheld: it names an endpoint or a key")
 AMBIENT = {
     "ANTHROPIC_API_KEY": "ambient-api-key",
     "ANTHROPIC_AUTH_TOKEN": "ambient-auth-token",
@@ -62,12 +64,6 @@ def test_an_endpoint_gets_its_own_key_or_none(api, bystander, monkeypatch, varia
     assert "ambient" not in repr(api.requests)
 
 
-def test_the_sdks_profiles_are_not_read(api, monkeypatch, tmp_path):
-    # The SDK raises when it is left to look for this profile.
-    set_env(monkeypatch, {"ANTHROPIC_CONFIG_DIR": str(tmp_path), "ANTHROPIC_PROFILE": "absent"})
-    assert hear(Examination([model("a", api.url)]), 2, "a") == ["Answer 1 of a."]
-
-
 @pytest.mark.parametrize("variable", ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"])
 def test_no_endpoint_means_anthropics_api_whatever_the_environment_says(
     bystander, monkeypatch, variable
@@ -107,8 +103,9 @@ def test_redirects_are_not_followed_and_cookies_not_kept(api, bystander):
     moved = {"Location": f"{bystander.url}/v1/messages", "Set-Cookie": "session=1"}
     api.script("a", Reply(b"", 307, moved))
     api.script("b", Reply(b"", 503, {"Set-Cookie": "session=2"}))
-    heard = hear(Examination([model("a", api.url), model("b", api.url)]), 2, "a", "b")
-    assert heard == [Unheard("other", "HTTP 307"), "Answer 1 of b."]
+    with pytest.raises(ExaminationError, match=r"^witness a: [^;]*HTTP 307[^;]*$"):
+        hear(Examination([model("a", api.url), model("b", api.url)]), 2, "a", "b")
+    assert len(api.requests) == 3
     assert not any("cookie" in request.headers for request in api.requests)
 
 
@@ -134,7 +131,8 @@ def test_https_is_tunnelled_through_the_proxy_which_sees_no_key(monkeypatch):
             exam.ask(2, "lawyer", "a", "Why?")
             await exam.hear(2)
 
-    asyncio.run(sitting())
+    with pytest.raises(ExaminationError, match="cannot be reached"):
+        asyncio.run(sitting())
     assert [(head.split()[0], KEY.encode() in head) for head in seen] == [(b"CONNECT", False)]
 
 
@@ -182,9 +180,9 @@ def test_secrets_reach_no_record_file_log_status_or_exception(
         hear(exam, 2, "scout", *scripts, progress=statuses.append)
 
     whys = {asked.witness: asked.why for asked in exam.decision().questions()}
-    assert whys["failed"].detail == (
-        "HTTP 400: http://[private][private]/v1/messages refused [private] at [private]"
-    )
+    masked = "http://[private][private]/v1/messages refused [private] at [private]"
+    assert whys["refused"].explanation == masked
+    assert f"HTTP 400: {masked}" in str(raised.value)
     assert "withheld" in whys["blabbed"].detail
     assert raised.value.__context__ is None
     shown = "".join(traceback.format_exception(raised.value)) + repr((statuses, witnesses))
@@ -208,6 +206,11 @@ def test_other_users_of_httpx_are_still_logged(api, caplog):
         ("http://localhost:8080", "It listens on localhost, or 127.0.0.1.", False),
         ("http://localhost:8080", "It listens on localhost:8080.", True),
         ("http://[::1]:8080", "It listens on [::1]:8080.", True),
+        ("http://192.0.2.1", "Try 192.0.2.15, 2192.0.2.1 or 192.0.2.1.7.", False),
+        ("http://192.0.2.1", "It is 192.0.2.1.", True),
+        ("https://gpu.example.test", "Try my-gpu.example.test or gpu.example.testing", False),
+        ("https://gpu.example.test", "在gpu.example.test上", True),
+        ("https://gpu.example.test", "?to=https%3A%2F%2Fgpu%2Eexample%2Etest", True),
         ("http://llama", "I am a llama.", False),
         ("http://llama", "See http://llama/v1.", True),
     ],
@@ -217,10 +220,86 @@ def test_an_answer_is_withheld_only_if_it_gives_the_endpoint_away(endpoint, answ
     assert (hear(exam, 2, "a") != [answer]) == withheld
 
 
+@pytest.mark.parametrize("key", ["anything", "Placeholder", "EMPTY", "sk-1"])
+def test_an_ordinary_word_or_a_very_short_key_is_no_secret(api, monkeypatch, key):
+    monkeypatch.setenv("OWN_KEY", key)
+    api.script("a", message(answer := f"I did not see {key} unusual."))
+    assert hear(Examination([model("a", api.url, "OWN_KEY")]), 2, "a") == [answer]
+
+
+B_KEY = "b/key+0123456789"
+OTHERS = [B_KEY, "qzxvbnmkpw", "b.example.test", SIGNING_KEY.hex(), ENCRYPTION_KEY.hex().upper()]
+
+
+@pytest.fixture
+def crowd(api, agora, tmp_path, monkeypatch):
+    """An examination of `a` and `scout`, in which the secrets are those of others."""
+    set_env(monkeypatch, {"B_KEY": B_KEY, "ANTHROPIC_API_KEY": OTHERS[1]})
+    witnesses = [agent("scout"), model("a", api.url), model("b", "https://b.example.test", "B_KEY")]
+    with Examination(witnesses, tmp_path, agora=council(agora)) as exam:
+        yield exam
+    assert not any(secret.encode() in stored_bytes(tmp_path) for secret in OTHERS)
+
+
+def text_blocks(*texts):
+    return [{"type": "text", "text": text} for text in texts]
+
+
+@pytest.mark.parametrize("secret", OTHERS, ids=range(len(OTHERS)))
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda secret: text_blocks(f"Use {secret}."),
+        lambda secret: text_blocks(f"Use {secret[:5]}", f"{secret[5:]}."),
+        lambda secret: text_blocks(f"Use {quote(secret[:-1], safe='')}%{ord(secret[-1]):x}."),
+    ],
+    ids=["plain", "split", "encoded"],
+)
+def test_an_answer_with_anothers_secret_is_kept_masked_in_private(
+    crowd, api, tmp_path, secret, spell
+):
+    api.script("a", message(spell(secret)))
+    assert hear(crowd, 2, "a") == [WITHHELD]
+    assert '"reply": "Use [private]."' in (tmp_path / "private/unrecorded-replies.txt").read_text()
+
+
+@pytest.mark.parametrize("secret", OTHERS, ids=range(len(OTHERS)))
+def test_no_question_and_no_reason_holds_anothers_secret(crowd, api, secret):
+    with pytest.raises(ExaminationError, match="names an endpoint or key"):
+        crowd.ask(2, "lawyer", "a", f"Is {secret} yours?")
+    api.script("a", message([], "refusal", stop_details={"explanation": secret}))
+    assert hear(crowd, 2, "a") == [Unheard("api_refusal", explanation="[private]")]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [[f"Use {B_KEY}."], [f"[part 1 of 2]\n\nUse {B_KEY[:5]}", f"[part 2 of 2]\n\n{B_KEY[5:]}."]],
+    ids=["one message", "parts"],
+)
+def test_a_dm_with_a_secret_is_withheld_and_the_next_does_not_take_its_place(crowd, agora, said):
+    agora.befriend("scout", lambda: [agora.dm("scout", text) for text in [*said, "Bye.", B_KEY]])
+    assert hear(crowd, 2, "scout") == [WITHHELD]
+    assert [late.text for late in exchanges(crowd)[0].late] == ["Bye."]
+    assert len(crowd.other_messages()) == len(said) + 1
+
+
+def test_a_key_that_is_set_later_stops_a_question_and_is_found_on_the_record(examine, api):
+    api.script("a", message(f"Use {B_KEY}."))
+    witnesses = [model("a", api.url), model("b", api.url, "B_KEY")]
+    examine(witnesses, [(2, "a"), (2, "b", f"Is {B_KEY} yours?")])
+
+    env = {"B_KEY": B_KEY}
+    held = examine(witnesses, [(2, "a"), (2, "b", f"Is {B_KEY} yours?")], env=env)
+    assert "question 2 names an endpoint or a key" in held.stderr
+    reworded = examine(witnesses, [(2, "a"), (2, "b")], env=env)
+    assert (reworded.exit_code, "the testimony of a names" in reworded.stderr) == (2, True)
+    assert examine(witnesses, [], env={"B_KEY": "a-new-key-0123"}).exit_code == 0
+
+
 def test_agoras_errors_and_account_show_no_secret(agora, monkeypatch):
     agora.script("list_friends", refusal(400, f"{agora.url} is closed"))
     exam = Examination([agent("scout")], agora=council(agora))
-    assert hear(exam, 2, "scout") == [Unheard("other", "HTTP 400: http://[private] is closed")]
+    stays_queued(exam, "scout", r"HTTP 400: http://\[private\] is closed")
 
     set_env(monkeypatch, council_env(agora))
     account = AgoraAccount.from_env()

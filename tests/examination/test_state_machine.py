@@ -145,7 +145,8 @@ class Examining(RuleBasedStateMachine):
 
     @invariant()
     def the_record_is_valid_and_says_what_happened(self):
-        assert codes(self.exam) == []
+        # Until every question is on the record, the ids of the queued ones are missing from it.
+        assert set(codes(self.exam)) <= ({"question-missing"} if self.queued else set())
         recorded = {
             q.id: Expected(q.round, q.seat, q.witness, q.text, q.why or q.answer)
             for q in self.exam.decision().questions()

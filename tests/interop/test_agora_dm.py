@@ -24,9 +24,8 @@ from reference.stand_ins.agora import (
     SIGNING_KEY,
     AgoraServer,
 )
-from reference.stand_ins.server import HANG_UP
 from reference.stand_ins.witnesses import agent, council
-from tests.examination.support import hear
+from tests.examination.support import hear, lost
 from tests.interop.crate import program
 
 ACCOUNT = AgoraAccount("http://127.0.0.1", COUNCIL, SIGNING_KEY, ENCRYPTION_KEY)
@@ -76,6 +75,7 @@ def test_the_limits_that_we_rely_on(crate):
     limits = crate("limits")
     assert limits == {**agora_server.LIMITS, "messages_a_day": 50}
     assert limits["index_page"] == _reader._INDEX_PAGE
+    assert limits["read_a_read"] == _reader._PAGE
     assert limits["index_in_full"] <= limits["read_a_read"]
 
 
@@ -131,7 +131,8 @@ def test_all_traffic_of_an_examination_is_of_the_crates_types(crate, old):
     def talkative():
         for number in range(8 if old else 30):
             agora.dm("scout", f"Message {number}.", encrypted=True, ago=-1)
-        agora.script("get_inbox", None, lambda handle: (handle(), HANG_UP)[1])
+        # After two lost replies in a row, only the index knows of the first one's messages.
+        agora.script("get_inbox", None, *[lost] * (1 if old else 2))
 
     with AgoraServer(old=old) as agora:
         agora.seal = sealing(crate)

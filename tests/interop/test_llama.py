@@ -1,5 +1,6 @@
 """`onrecord examine` against a real llama-server."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -9,9 +10,9 @@ import httpx2
 import pytest
 
 import onrecord
-from onrecord.witness import Decision, Unheard
+from onrecord.witness import Decision, Examination, Unheard
 from reference.stand_ins.witnesses import model, witnesses_json
-from tests.examination.support import stored_bytes
+from tests.examination.support import hear, stored_bytes
 from tests.interop.llama import llama_server
 
 KEY = "a-key-made-for-this-test"
@@ -22,6 +23,13 @@ PROMPT = {"temperature": 0, "system": "You are a witness. Answer in one short se
 def url(tmp_path_factory):
     with llama_server(tmp_path_factory.mktemp("llama") / "log", KEY) as url:
         yield url
+
+
+def whole_reply(url, request, turns):
+    """What the server answers to the first `turns` of `request`, when it is asked directly."""
+    body = {**request, "messages": request["messages"][:turns]}
+    options = {"headers": {"Authorization": f"Bearer {KEY}"}, "timeout": None, "trust_env": False}
+    return httpx2.post(f"{url}/v1/messages", json=body, **options).json()["content"]
 
 
 def test_two_rounds_in_three_runs(url, tmp_path):
@@ -53,15 +61,23 @@ def test_two_rounds_in_three_runs(url, tmp_path):
     request = decision.testimony("atlas").conversation.request
     assert len(request["messages"]) == 4
     for answer in (1, 3):
-        replayed = httpx2.post(
-            f"{url}/v1/messages",
-            json={**request, "messages": request["messages"][:answer]},
-            headers={"Authorization": f"Bearer {KEY}"},
-            timeout=None,
-            trust_env=False,
-        )
-        assert replayed.json()["content"] == request["messages"][answer]["content"]
+        assert whole_reply(url, request, answer) == request["messages"][answer]["content"]
     report = onrecord.validate(out)
     assert (report.records, report.errors, report.warnings) == (3, 0, 0)
     assert b"127.0.0.1" not in stored_bytes(out)
     assert KEY.encode() not in stored_bytes(out)
+
+
+def test_two_witnesses_share_one_slot_and_a_streamed_reply_equals_a_whole_one(url, monkeypatch):
+    monkeypatch.setenv("LLAMA_KEY", KEY)
+    sizes = {"whole": 400, "streamed": 30_000}
+    exam = Examination(
+        [model(id, url, "LLAMA_KEY", max_tokens=n, **PROMPT) for id, n in sizes.items()]
+    )
+    assert [asyncio.run(exam.check_witness(id)) for id in sizes] == ["ready"] * 2
+
+    heard = hear(exam, 2, *sizes, question="What is the capital of France?")
+
+    assert [type(answer) for answer in heard] == [str, str]
+    request = exam.testimonies()[1].conversation.request
+    assert whole_reply(url, request, 1) == request["messages"][1]["content"]

@@ -1,5 +1,8 @@
 """`onrecord examine`: question live witnesses and write the record."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,17 +10,18 @@ import click
 
 from onrecord._errors import ExaminationError, RecordError
 from onrecord._terminal import inert
-from onrecord.cli import complain
+from onrecord.cli import complain, exit_on
 
 if TYPE_CHECKING:
     from onrecord.witness.examination import Examination
+    from onrecord.witness.examination._journal import Journal
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("witnesses", type=_FILE)
-@click.argument("questions", type=_FILE)
+@click.argument("witnesses", type=_FILE, required=False)
+@click.argument("questions", type=_FILE, required=False)
 @click.option(
     "--out",
     "folder",
@@ -33,64 +37,181 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     metavar="SECONDS",
     help="How long a witness has to answer.  [default: 2700, 45 minutes]",
 )
-def examine(witnesses: Path, questions: Path, folder: Path, wait: float) -> None:
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Print the batches and check keys, endpoints and friends. Ask and write nothing.",
+)
+@click.option(
+    "--give-up",
+    multiple=True,
+    metavar="WITNESS",
+    help="Record this witness's queued questions as unanswered, and go on. Repeatable.",
+)
+@click.option("--skip-rounds", is_flag=True, help="Allow a round that is not the next one.")
+@click.option("--status", is_flag=True, help="Only say what is queued, waiting and answered.")
+@click.option("--close", is_flag=True, help="End the examination, so that it reads no more DMs.")
+@click.option(
+    "--attach",
+    type=_FILE,
+    metavar="DECISION",
+    help="Only print this decision with the pointers and attachments in place.",
+)
+def examine(
+    witnesses: Path | None,
+    questions: Path | None,
+    folder: Path,
+    wait: float,
+    dry_run: bool,
+    give_up: tuple[str, ...],
+    skip_rounds: bool,
+    status: bool,
+    close: bool,
+    attach: Path | None,
+) -> None:
     """Question live witnesses and write the record.
 
-    WITNESSES is a JSON array of witnesses with their sources. QUESTIONS is a JSON array of
-    objects with round, seat, witness and question. Run it again with the next round's questions
-    to go on, or with the same ones after an interruption: no question is asked twice.
+    WITNESSES is a JSON array of witnesses with their sources. QUESTIONS holds objects with round,
+    seat, witness and question, as a JSON array or as JSON Lines. Run it again with the next round's
+    questions to go on, or with the same ones after an interruption: no question is asked twice.
+    --status, --close and --attach also work without the two files.
 
     Exits with 0 when every question is on the record, answered or not, and with 2 when some could
-    not be put.
+    not be put. Those stay queued.
     """
+    from onrecord.cli._examine_output import print_status
+
+    if sum(map(bool, (dry_run, status, close, attach))) > 1:
+        raise click.UsageError("Give only one of --dry-run, --status, --close and --attach.")
+    if give_up and (status or attach):
+        raise click.UsageError("--status and --attach change nothing, so they take no --give-up.")
+    if status:
+        print_status(_existing(folder).state)
+    elif attach:
+        _attach(attach, witnesses, folder)
+    elif close and not (witnesses or give_up):
+        with _existing(folder, read_only=False) as journal:
+            journal.finish()
+        click.echo("The examination is closed.")
+    elif witnesses and questions:
+        with _examination(witnesses, folder, wait=wait, dry_run=dry_run) as exam:
+            _follow(exam, questions, skip_rounds)
+            for witness in give_up:
+                exam.give_up(witness)
+            if dry_run:
+                _rehearse(exam)
+            else:
+                _hear(exam, folder, close)
+    else:
+        raise click.UsageError("Give the WITNESSES file and the QUESTIONS file.")
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ExaminationError, RecordError) as error:
+        raise ExaminationError(f"{file}: {error}") from None
+
+
+def _existing(folder: Path, read_only: bool = True) -> "Journal":
+    from onrecord.witness.examination._folder import FORMAT
+    from onrecord.witness.examination._journal import Journal
+
+    if not (folder / FORMAT).exists():
+        raise ExaminationError(f"{folder} holds no examination")
+    return Journal(folder, read_only=read_only)
+
+
+def _examination(
+    witnesses: Path, folder: Path, *, dry_run: bool, wait: float = 45 * 60
+) -> "Examination":
+    from onrecord.witness import load_witnesses
+    from onrecord.witness.examination import Examination
+
+    with _blaming(witnesses):
+        called = load_witnesses(witnesses)
+        Examination(called)  # Without the folder, whatever it refuses is this file's fault.
+    return Examination(called, folder, wait=wait, dry_run=dry_run)
+
+
+def _follow(exam: "Examination", questions: Path, skip_rounds: bool) -> None:
+    from onrecord.witness.examination import load_questions
+
+    asked = load_questions(questions)
+    with _blaming(questions):
+        dropped = exam.revise(asked, str(questions.resolve()), skip_rounds=skip_rounds)
+    for question in dropped:
+        dropping = f"Dropped from round {question.round}, as it is no longer listed"
+        click.echo(inert(f"{dropping}: {question.witness}: {question.question}"), err=True)
+
+
+def _rehearse(exam: "Examination") -> None:
     import asyncio
 
-    from onrecord.witness import load_witnesses
-    from onrecord.witness.examination import Examination, load_questions
-    from onrecord.witness.examination._enrolment import enrol
+    from onrecord.cli._examine_output import print_batch
 
-    try:
-        called = load_witnesses(witnesses)
-        enrol(called)
-    except (ExaminationError, RecordError) as error:
-        raise ExaminationError(f"{witnesses}: {error}") from None
-    asked = load_questions(questions)
-    with Examination(called, folder, wait=wait) as exam:
+    async def check(witness: str) -> str | None:
         try:
-            exam.ask_all(asked)
+            click.echo(f"{witness}: {await exam.check_witness(witness)}")
         except ExaminationError as error:
-            raise ExaminationError(f"{questions}: {error}") from None
-        try:
-            asyncio.run(_hear_all(exam))
-        finally:
-            _summarise(exam, folder)
+            return f"witness {witness}: {error}"
+        return None
+
+    async def check_all() -> list[str | None]:
+        return await asyncio.gather(*map(check, dict(batches)))
+
+    batches = exam.unsent_batches()
+    for witness, batch in batches:
+        print_batch(witness, batch)
+    if not batches:
+        click.echo("Nothing is left to send.")
+    exit_on([problem for problem in asyncio.run(check_all()) if problem])
 
 
-async def _hear_all(exam: "Examination") -> None:
-    from onrecord.cli._hearing_status import hearing_status
+def _hear(exam: "Examination", folder: Path, close: bool) -> None:
+    import asyncio
+
+    from onrecord.cli._examine_output import late_messages, print_summary
+
+    earlier = late_messages(exam)
+    try:
+        asyncio.run(_hear_all(exam, close))
+    finally:
+        print_summary(exam, folder, earlier)
+    exam.check_secrets()
+    if close:
+        exam.finish()
+        click.echo("The examination is closed.")
+
+
+async def _hear_all(exam: "Examination", close: bool) -> None:
+    from onrecord.cli._examine_output import print_progress
 
     for round in exam.queued_rounds():
-        with hearing_status(round) as show:
-            await exam.hear(round, show)
+        if sys.stderr.isatty():
+            from onrecord.cli._hearing_board import live_board
+
+            with live_board(round) as show:
+                await exam.hear(round, show)
+        else:
+            await exam.hear(round, print_progress)
     try:
         await exam.read_inbox()
     except ExaminationError as error:
+        if close:
+            raise
         complain(f"late messages were not collected: {error}")
 
 
-def _summarise(exam: "Examination", folder: Path) -> None:
-    from onrecord.witness.examination._folder import DECISION, OTHER_MESSAGES
+def _attach(file: Path, witnesses: Path | None, folder: Path) -> None:
+    from onrecord._core import read_text
+    from onrecord.witness import Decision
+    from onrecord.witness.examination._attach import attach
 
-    for round in exam.decision().rounds:
-        places = [pointer.at.kind for pointer in round.witness_questions]
-        unanswered = places.count("unanswered")
-        answered = len(places) - unanswered
-        click.echo(f"Round {round.number}: {answered} answered, {unanswered} unanswered")
-    if queued := exam.queued_rounds():
-        click.echo(f"Round {queued[0]} is not finished: run this command again to go on")
-    click.echo(f"Record: {inert(str(folder / DECISION))}")
-    if others := len(exam.other_messages()):
-        click.echo(
-            f"Inbox messages that are not testimony ({others}) are kept apart, in "
-            f"{inert(str(folder / OTHER_MESSAGES))}"
-        )
+    state = _existing(folder).state
+    state.check_nothing_is_queued()
+    if witnesses:
+        _examination(witnesses, folder, dry_run=True).check_secrets()
+    with _blaming(file):
+        click.echo(attach(state, Decision.from_json(read_text(file))).to_json(pretty=True))

@@ -7,23 +7,24 @@ from collections.abc import Sequence
 from onrecord._errors import ExaminationError, RecordError
 from onrecord._validation import check
 from onrecord.witness import AgoraSource, AnthropicSource, Conversation, Testimony, Witness
+from onrecord.witness.examination._endpoints import url_problem
 from onrecord.witness.examination._events import Enrolment
-from onrecord.witness.examination._secrets import Secrets, text_of, url_problem
+from onrecord.witness.examination._secrets import SecretSources, members
 
 
-def enrol(witnesses: Sequence[Witness]) -> tuple[Enrolment, ...]:
+def enrol(witnesses: Sequence[Witness], sources: SecretSources) -> tuple[Enrolment, ...]:
     enrolments = tuple(map(_enrolment, witnesses))
     ids = Counter(enrolment.witness.id for enrolment in enrolments)
     agents = Counter(enrolment.agent for enrolment in enrolments)
-    everyones = Secrets.of(witnesses)
+    everyones = sources.read()
     for witness, enrolment in zip(witnesses, enrolments, strict=True):
         if ids[witness.id] > 1:
             raise _unfit(witness, "another witness has the same id")
         if enrolment.agent is not None and agents[enrolment.agent] > 1:
             raise _unfit(witness, "another witness is the same agent")
         prompt = None if enrolment.prompt is None else enrolment.prompt.request
-        public = text_of([json.loads(enrolment.witness.to_json()), prompt])
-        if Secrets.of([witness]).host_in(public):
+        public = [json.loads(enrolment.witness.to_json()), prompt]
+        if SecretSources([witness]).read().host_in(public):
             raise _unfit(witness, "its endpoint's host occurs in its public text or its prompt")
         if everyones.revealed_by(public):
             raise _unfit(witness, "a key or an endpoint occurs in its public text or its prompt")
@@ -46,7 +47,9 @@ def _prompt(witness: Witness, source: AnthropicSource) -> Conversation:
     request = dict(source.prompt)
     request.setdefault("messages", [])
     if request.get("stream"):
-        raise _unfit(witness, "its prompt asks for a stream, and replies are taken whole")
+        raise _unfit(witness, "its prompt asks for a stream, which onrecord chooses for itself")
+    if any(key == "authorization_token" and isinstance(v, str) for key, v in members(request)):
+        raise _unfit(witness, "its prompt holds an authorization_token, and prompts are published")
     try:
         prompt = Conversation(request)
         blank = Testimony(witness=witness, record=prompt)

@@ -55,7 +55,8 @@ def _typed(kind: Any, value: Any) -> Any:
     if kind in _FROM_TEXT:
         return _FROM_TEXT[kind](value)
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{name: _typed(of, value[name]) for name, of in _field_types(kind).items()})
+        types = _field_types(kind)  # A field that an older format lacks takes its default.
+        return kind(**{name: _typed(types[name], member) for name, member in value.items()})
     if type(value) is not (origin or kind):
         raise TypeError(kind)
     return value

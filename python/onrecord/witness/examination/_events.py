@@ -15,6 +15,11 @@ def now() -> Timestamp:
     return Timestamp(*divmod(time.time_ns(), 10**9))
 
 
+def in_words(why: Unheard) -> str:
+    details = (why.reason, why.detail, why.category, why.explanation)
+    return ": ".join(detail for detail in details if isinstance(detail, str))
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     """What a seat asks of a witness, named by its id, in a round."""
@@ -26,11 +31,22 @@ class Question:
 
 
 @dataclass(frozen=True, slots=True)
+class NumberedQuestion:
+    """A question with its id, and the name of the list that it came from if it has one."""
+
+    id: int
+    question: Question
+    file: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class InboxMessage:
     """A message that was read from the Council's inbox.
 
     `text` is None when it could not be read, and `problem` then says why. `row` is the message as
-    the server gave it. A broadcast is not `direct`.
+    the server gave it. A broadcast is not `direct`. Two kinds are never testimony: one that is
+    `withheld` named an endpoint or a key, which is masked here, and one that was `read_elsewhere`
+    had been read already when this examination first saw it.
     """
 
     id: UUID
@@ -42,6 +58,8 @@ class InboxMessage:
     direct: bool = True
     encrypted: bool = False
     row: dict[str, Any] = field(default_factory=dict)
+    withheld: bool = False
+    read_elsewhere: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +86,29 @@ class Queued:
 
 
 @dataclass(frozen=True, slots=True)
+class Revised:
+    """Unsent questions changed. An `added` one takes its id from any question that had it.
+
+    `gaps` go on the record for `removed` ids that are lower than ids which were sent.
+    """
+
+    removed: tuple[int, ...]
+    added: tuple[NumberedQuestion, ...]
+    gaps: tuple[NumberedQuestion, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Spoke:
+    """A model answered. The messages of `turns` are the batch and the reply."""
+
+    witness: str
+    round: int
+    turns: Conversation
+
+
+@dataclass(frozen=True, slots=True)
 class Replied:
-    """A model answered. `conversation` ends with the batch and the reply."""
+    """What format 1 has for `Spoke`. It repeats the whole `conversation` so far."""
 
     witness: str
     round: int
@@ -97,6 +136,14 @@ class PartSent:
 
 
 @dataclass(frozen=True, slots=True)
+class Refused:
+    """The server took no part of a batch, which is unsent again."""
+
+    witness: str
+    round: int
+
+
+@dataclass(frozen=True, slots=True)
 class Received:
     """Messages that are new, or better readings of ones that had no text."""
 
@@ -121,4 +168,41 @@ class Failed:
     why: Unheard
 
 
-Event: TypeAlias = Enrolled | Queued | Replied | Addressed | PartSent | Received | Answered | Failed
+@dataclass(frozen=True, slots=True)
+class Unrecorded:
+    """A model's reply that cannot go on the record, as text in which secrets are masked."""
+
+    witness: str
+    round: int
+    why: Unheard
+    reply: str
+
+
+@dataclass(frozen=True, slots=True)
+class Blocked:
+    """A witness's questions stay queued. `why` goes on the record if the operator gives up."""
+
+    witness: str
+    why: Unheard
+
+
+@dataclass(frozen=True, slots=True)
+class GaveUp:
+    """The operator went on without an answer to this batch."""
+
+    witness: str
+    round: int
+    why: Unheard
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """The examination takes no more questions, and reads the inbox no more."""
+
+
+BatchEvent: TypeAlias = (
+    Spoke | Replied | Addressed | PartSent | Refused | Answered | Failed | GaveUp
+)
+Event: TypeAlias = (
+    BatchEvent | Enrolled | Queued | Revised | Received | Unrecorded | Blocked | Finished
+)

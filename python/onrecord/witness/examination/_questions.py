@@ -1,6 +1,8 @@
 """Questions as they come in: from a file, and in the form in which they are sent."""
 
 import json
+import re
+from collections.abc import Iterator
 from dataclasses import fields
 from os import PathLike
 
@@ -17,6 +19,17 @@ from onrecord.witness._model import as_marker
 from onrecord.witness.examination._events import Question
 
 _KEYS = [field.name for field in fields(Question)]
+_NOT_SPACE = re.compile(r"\S")
+
+
+def witness_id(text: object) -> str:
+    """A witness's id in its one spelling."""
+    if not isinstance(text, str):
+        raise ExaminationError("the witness is not an id")
+    try:
+        return Witness(id=text, name="").id
+    except RecordError as error:
+        raise ExaminationError(error.cause) from None
 
 
 def tidy(question: Question) -> Question:
@@ -32,12 +45,10 @@ def tidy(question: Question) -> Question:
     seat = str(question.seat).strip().lower()
     if seat not in list(CouncilSeat):
         raise ExaminationError(f"the seat is not one of {', '.join(CouncilSeat)}")
-    if not isinstance(question.witness, str):
-        raise ExaminationError("the witness is not an id")
+    witness = witness_id(question.witness)
     try:
         # Only LF is followed by a quote mark in a batch, so any other break could start a heading.
         text = normalize_line_breaks(question.question)
-        witness = Witness(id=question.witness, name="").id
         asked = BatchedQuestion(id=1, seat=CouncilSeat(seat), question=text)
         WitnessBatch(round=question.round, questions=[asked]).render()
     except (BatchError, RecordError) as error:
@@ -46,16 +57,21 @@ def tidy(question: Question) -> Question:
 
 
 def load_questions(path: str | PathLike[str]) -> list[Question]:
-    """The questions in a JSON file: an array of `round`, `seat`, `witness` and `question`."""
+    """The questions in a file: objects with `round`, `seat`, `witness` and `question`.
+
+    They stand in a JSON array, or one after another as in JSON Lines.
+    """
     text = read_text(path)
     try:
-        entries = json.loads(text, object_pairs_hook=tuple)
+        entries = list(_values(text))
     except json.JSONDecodeError as error:
         raise ExaminationError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
     except (ValueError, RecursionError):
         raise ExaminationError(f"{path}: the JSON is too deep, or a number too long") from None
-    if not isinstance(entries, list):
-        raise ExaminationError(f"{path}: expected an array of questions")
+    if not entries:
+        raise ExaminationError(f"{path}: the file is empty; write [] for no questions")
+    if len(entries) == 1 and isinstance(entries[0], list):
+        entries = entries[0]
     questions = []
     for number, entry in enumerate(entries, 1):
         try:
@@ -63,6 +79,14 @@ def load_questions(path: str | PathLike[str]) -> list[Question]:
         except ExaminationError as error:
             raise ExaminationError(f"{path}: question {number}: {error}") from None
     return questions
+
+
+def _values(text: str) -> Iterator[object]:
+    """Each JSON value of `text`. An object is a tuple of pairs, so that a repeated key shows."""
+    decoder, end = json.JSONDecoder(object_pairs_hook=tuple), 0
+    while found := _NOT_SPACE.search(text, end):
+        value, end = decoder.raw_decode(text, found.start())
+        yield value
 
 
 def _question(entry: object) -> Question:

@@ -1,7 +1,7 @@
-"""The bookkeeping of an examination: which events are allowed, and what they add up to. No I/O."""
+"""What an examination's events add up to. No I/O."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 from onrecord._errors import ExaminationError
@@ -10,169 +10,197 @@ from onrecord.witness import (
     BatchedQuestion,
     CouncilRound,
     Decision,
+    Unanswered,
+    Unheard,
     WitnessQuestion,
     testimony_attachment_name,
 )
-from onrecord.witness.examination._events import (
-    Addressed,
-    Answered,
-    Enrolled,
-    Enrolment,
-    Event,
-    Failed,
-    InboxMessage,
-    PartSent,
-    Question,
-    Queued,
-    Received,
-    Replied,
-)
-from onrecord.witness.examination._witness_state import BatchState, Delivery, WitnessState
+from onrecord.witness.examination import _events as events
+from onrecord.witness.examination._batch_state import BatchState, Delivery
+from onrecord.witness.examination._events import Enrolment, InboxMessage, NumberedQuestion
+from onrecord.witness.examination._witness_state import WitnessState
+
+_DROPPED = Unheard("other", "the Council dropped the question before it was sent")
 
 
 class State:
-    """The state that a sequence of events leads to."""
+    """The witnesses, the questions by id, and all that was read from the inbox."""
 
     def __init__(self) -> None:
         self.witnesses: dict[str, WitnessState] = {}
-        self.questions: list[Question] = []
+        self.questions: dict[int, NumberedQuestion] = {}
         self.inbox: dict[UUID, InboxMessage] = {}
+        self.unrecorded: list[events.Unrecorded] = []
+        self.finished = False
+        self._positions: dict[UUID, int] = {}
         self._by_agent: dict[UUID, WitnessState] = {}
-        self._latest_round = -1
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: events.Event) -> None:
         match event:
-            case Enrolled(witnesses):
+            case events.Enrolled(witnesses):
                 self._enrol(witnesses)
-            case Queued(questions):
-                for question in questions:
-                    self._queue(question)
-            case Received(messages):
+            case events.Queued(questions):
+                for id, question in enumerate(questions, self.next_id()):
+                    self._queue(NumberedQuestion(id, question))
+            case events.Revised():
+                self._revise(event)
+            case events.Received(messages):
                 for message in messages:
-                    self.inbox[message.id] = message
-                    if message.sender in self._by_agent:
-                        self._by_agent[message.sender].receive(message)
+                    self._receive(message)
+            case events.Unrecorded():
+                self.unrecorded.append(event)
+            case events.Blocked(witness, why):
+                self.witnesses[witness].blocked = why
+            case events.Finished():
+                self.finished = True
             case _:
-                self._advance(event)
+                self._advance(self.witnesses[event.witness], event)
 
-    def _enrol(self, witnesses: Iterable[Enrolment]) -> None:
+    def _enrol(self, enrolments: Iterable[Enrolment]) -> None:
         known, self.witnesses, self._by_agent = self.witnesses, {}, {}
-        for enrolment in witnesses:
-            witness_state = known.get(enrolment.witness.id) or WitnessState(enrolment)
-            witness_state.enrolment = enrolment
-            self.witnesses[enrolment.witness.id] = witness_state
+        for enrolment in enrolments:
+            witness = known.get(enrolment.witness.id) or WitnessState(enrolment)
+            witness.enrolment = enrolment
+            self.witnesses[witness.id] = witness
             if enrolment.agent is not None:
-                self._by_agent[enrolment.agent] = witness_state
+                self._by_agent[enrolment.agent] = witness
 
-    def _queue(self, question: Question) -> None:
+    def _queue(self, numbered: NumberedQuestion) -> None:
+        question = numbered.question
         batches = self.witnesses[question.witness].batches
-        self.questions.append(question)
-        batches.setdefault(question.round, BatchState(question.round)).questions.append(
-            BatchedQuestion(id=len(self.questions), seat=question.seat, question=question.question)
-        )
+        batch = batches.setdefault(question.round, BatchState(question.round))
+        batch.questions.append(BatchedQuestion(numbered.id, question.seat, question.question))
+        self.questions[numbered.id] = numbered
 
-    def _advance(self, event: Replied | Addressed | PartSent | Answered | Failed) -> None:
-        witness_state = self.witnesses[event.witness]
-        batch = witness_state.batches[event.round]
-        self._latest_round = max(self._latest_round, event.round)
+    def _revise(self, event: events.Revised) -> None:
+        for id in event.removed:
+            del self.questions[id]
+        for numbered in event.added:
+            self.questions[numbered.id] = numbered
+        for witness in self.witnesses.values():
+            witness.batches = {round: b for round, b in witness.batches.items() if b.begun}
+        for numbered in self.unsent():
+            self._queue(numbered)
+        for gap in event.gaps:
+            dropped = gap.question
+            entry = Unanswered(dropped.seat, dropped.round, dropped.question, _DROPPED, gap.id)
+            self.witnesses[dropped.witness].gaps.append(entry)
+
+    def _receive(self, message: InboxMessage) -> None:
+        self.inbox[message.id] = message
+        position = self._positions.setdefault(message.id, len(self._positions))
+        if message.sender in self._by_agent:
+            self._by_agent[message.sender].mail.receive(message, position)
+
+    def _advance(self, witness: WitnessState, event: events.BatchEvent) -> None:
+        batch = witness.batches[event.round]
         match event:
-            case Replied(conversation=conversation):
-                witness_state.replies = conversation
-                batch.message_index = len(conversation.messages) - 2
-            case Addressed(parts=parts, at=at):
+            case events.Replied(conversation=conversation) | events.Spoke(turns=conversation):
+                batch.turn_index = len(witness.turns)
+                witness.turns += conversation.messages[-2:]
+            case events.Addressed(parts=parts, at=at):
                 batch.delivery = Delivery(parts, moved_at=at, sent_at=at)
-            case PartSent(sent_at=sent_at, at=at):
+            case events.PartSent(sent_at=sent_at, at=at):
                 assert batch.delivery
                 batch.delivery.note_sent(sent_at, at)
-            case Answered(message=message):
+            case events.Refused():
+                batch.delivery = None
+            case events.Answered(message=message):
                 batch.answer = message
-            case Failed(why=why):
+            case events.Failed(why=why) | events.GaveUp(why=why):
                 batch.why = why
+                batch.given_up = isinstance(event, events.GaveUp)
+        delivery = batch.delivery
+        if (
+            delivery
+            and delivery.messages_before is None
+            and len(delivery.parts) == delivery.sent + 1
+        ):
+            delivery.messages_before = len(self.inbox)
+        if not batch.given_up:
+            witness.blocked = None
 
-    def enrolling(self, witnesses: tuple[Enrolment, ...]) -> Enrolled | None:
+    def enrolling(self, enrolments: tuple[Enrolment, ...]) -> events.Enrolled | None:
         """The event that makes these the witnesses, or None when they already are."""
-        new = {enrolment.witness.id: enrolment for enrolment in witnesses}
-        for id, witness_state in self.witnesses.items():
-            if id not in new and witness_state.batches:
+        new = {enrolment.witness.id: enrolment for enrolment in enrolments}
+        for id, witness in self.witnesses.items():
+            if id not in new and (witness.batches or witness.gaps):
                 raise ExaminationError(
-                    f"witness {id} has been asked in this examination, and must stay among its "
+                    f"witness {id} has questions in this examination, and must stay among its "
                     "witnesses; another agenda item needs another folder"
                 )
-            if witness_state.has_spoken and new[id] != witness_state.enrolment:
+            if witness.has_spoken and new[id] != witness.enrolment:
                 raise ExaminationError(
                     f"witness {id} has been heard in this examination, so only its endpoint and "
                     "api_key_env may change; put the rest back, or use another folder"
                 )
-        enrolled = tuple(witness_state.enrolment for witness_state in self.witnesses.values())
-        return None if witnesses == enrolled else Enrolled(witnesses)
+        enrolled = tuple(witness.enrolment for witness in self.witnesses.values())
+        return None if enrolments == enrolled else events.Enrolled(enrolments)
 
-    def check_question(self, question: Question) -> None:
-        witness_state = self.witnesses.get(question.witness)
-        if witness_state is None:
-            raise ExaminationError(f"there is no witness {question.witness}")
-        if witness_state.withdrawn:
-            raise ExaminationError(f"witness {question.witness} refused, and is withdrawn")
-        self._check_forward(question.round)
-        if question.round == self._latest_round:
-            batch = witness_state.batches.get(question.round)
-            if (batch and batch.begun) or question.round not in self.open_rounds():
-                raise ExaminationError(
-                    f"round {question.round} has been heard, and rounds only go forward"
-                )
+    def witness(self, id: str) -> WitnessState:
+        if id not in self.witnesses:
+            raise ExaminationError(f"there is no witness {id}")
+        return self.witnesses[id]
+
+    def batches(self) -> Iterator[BatchState]:
+        return (batch for witness in self.witnesses.values() for batch in witness.batches.values())
+
+    def next_id(self) -> int:
+        return max(self.questions, default=0) + 1
+
+    def unsent(self) -> list[NumberedQuestion]:
+        """The questions that may still change, in the order of their ids."""
+        begun = {id for batch in self.batches() if batch.begun for id in batch.ids}
+        return [numbered for id, numbered in sorted(self.questions.items()) if id not in begun]
+
+    def open_rounds(self) -> list[int]:
+        return sorted({batch.round for batch in self.batches() if not batch.settled})
+
+    def latest_round(self) -> int:
+        """The latest round in which a witness was asked, or -1."""
+        asked = (b for b in self.batches() if b.delivery or (b.settled and not b.given_up))
+        return max((batch.round for batch in asked), default=-1)
+
+    def check_forward(self, round: int) -> None:
+        if round < (latest := self.latest_round()):
+            raise ExaminationError(
+                f"round {round} is before round {latest}, and rounds only go forward"
+            )
+
+    def check_nothing_is_queued(self) -> None:
+        if rounds := self.open_rounds():
+            raise ExaminationError(
+                f"round {rounds[0]} still has questions queued: hear it first, or give up on its "
+                "witnesses"
+            )
 
     def to_hear(self, round: int) -> list[WitnessState]:
         """The witnesses whose batch of `round` is still open."""
-        self._check_forward(round)
-        first = min(self.open_rounds(), default=round)
-        if first < round:
-            raise ExaminationError(f"round {first} still has questions queued: hear it first")
+        self.check_forward(round)
+        if min(self.open_rounds(), default=round) < round:
+            self.check_nothing_is_queued()
         return [
-            witness_state
-            for witness_state in self.witnesses.values()
-            if round in witness_state.batches and not witness_state.batches[round].settled
+            witness
+            for witness in self.witnesses.values()
+            if round in witness.batches and not witness.batches[round].settled
         ]
 
-    def _check_forward(self, round: int) -> None:
-        if round < self._latest_round:
-            raise ExaminationError(
-                f"round {round} is before round {self._latest_round}, and rounds only go forward"
-            )
-
-    def open_rounds(self) -> list[int]:
-        return sorted({batch.round for batch in self._batches() if not batch.settled})
-
-    def _batches(self) -> Iterable[BatchState]:
-        return (
-            batch
-            for witness_state in self.witnesses.values()
-            for batch in witness_state.batches.values()
-        )
-
-    def receiving(self, messages: Iterable[InboxMessage]) -> Received | None:
-        """The event that keeps what is new in `messages`, or None when nothing is."""
-        news: dict[UUID, InboxMessage] = {}
-        for message in messages:
-            held = news.get(message.id) or self.inbox.get(message.id)
-            if held is None:
-                news[message.id] = message
-            elif held.text is None and held.problem != message.problem:
-                news[message.id] = replace(message, received_at=held.received_at)
-        return Received(tuple(news.values())) if news else None
-
-    def pointers(self, round: int) -> list[WitnessQuestion]:
-        found = [
-            at for witness_state in self.witnesses.values() for at in witness_state.pointers(round)
-        ]
-        return sorted(found, key=lambda pointer: pointer.id or 0)
+    def pointers(self) -> dict[int, list[WitnessQuestion]]:
+        """The pointers of each round that has any, in the order of the rounds and of their ids."""
+        found = [pointer for witness in self.witnesses.values() for pointer in witness.pointers()]
+        by_round = defaultdict(list)
+        for round, pointer in sorted(found, key=lambda entry: (entry[0], entry[1].id)):
+            by_round[round].append(pointer)
+        return dict(by_round)
 
     def attachments(self) -> list[Attachment]:
         return [
             Attachment(
                 name=testimony_attachment_name(id),
-                note=f"Testimony of {witness_state.enrolment.witness.name}",
-                content=witness_state.testimony().to_json(pretty=True),
+                note=f"Testimony of {witness.enrolment.witness.name}",
+                content=witness.testimony().to_json(pretty=True),
             )
-            for id, witness_state in self.witnesses.items()
+            for id, witness in self.witnesses.items()
         ]
 
     def decision(self) -> Decision:
@@ -180,20 +208,19 @@ class State:
             CouncilRound(
                 number=round,
                 round_type="independent" if round == 1 else "deliberation",
-                witness_questions=self.pointers(round),
+                witness_questions=pointers,
             )
-            for round in sorted({batch.round for batch in self._batches() if batch.settled})
+            for round, pointers in self.pointers().items()
         ]
         return Decision("DRAFT", "Examination of witnesses", rounds, self.attachments())
 
     def other_messages(self) -> list[InboxMessage]:
         """Everything that was read from the inbox and is in no testimony."""
         recorded = {
-            message.id
-            for witness_state in self._by_agent.values()
-            for round, messages in witness_state.mail().items()
-            if witness_state.batches[round].settled
-            for message in messages
-            if message.text is not None
+            said.message
+            for witness in self._by_agent.values()
+            for exchange in witness.exchanges()
+            for said in (exchange.answer, *exchange.late)
+            if said
         }
         return [message for message in self.inbox.values() if message.id not in recorded]

@@ -6,7 +6,7 @@ from typing import Self
 from uuid import UUID
 
 from onrecord._errors import ExaminationError
-from onrecord.witness.examination._secrets import from_env, url_problem
+from onrecord.witness.examination._endpoints import from_env, url_problem
 
 _KEY_BYTES = 32
 

@@ -1,125 +1,180 @@
 """The three calls that an examination makes to Agora's REST API."""
 
-import asyncio
+import json
+import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
-import httpx2
-
-from onrecord._errors import ExaminationError
-from onrecord._http_logs import unlogged
+from onrecord import _http
 from onrecord.witness import Timestamp, Unheard
 from onrecord.witness.examination._agora._account import AgoraAccount
 from onrecord.witness.examination._agora._crypto import signed
 from onrecord.witness.examination._agora._rows import as_time, as_uuid
+from onrecord.witness.examination._hearing import BlockedError
 from onrecord.witness.examination._secrets import Secrets
-from onrecord.witness.examination._transport import (
-    CONNECT_SECONDS,
-    error_text,
-    new_client,
-    with_retries,
-)
+from onrecord.witness.examination._server_errors import error_text
 
 _PATHS = {
     "list_friends": "api/social/friends/list",
     "send_message": "api/social/messages",
     "get_inbox": "api/social/messages/inbox",
 }
+_MAX_REPLY_BYTES = 16 << 20
+_DAILY = re.compile(r"\b(day|daily|today|24 hours)\b", re.IGNORECASE)
+_ACCOUNT = "the Council's account could not be used"
 
 
-class CallError(Exception):
-    """A call failed, for a reason that can go on the record. `body` is a reply that was no use."""
+class AccountError(BlockedError):
+    """Agora refuses the Council's account, so there is no use in trying again."""
 
-    def __init__(self, why: Unheard, status: int | None = None, body: str | None = None) -> None:
-        super().__init__(why)
-        self.why = why
-        self.status = status
-        self.body = body
+
+class BusyError(BlockedError):
+    """Agora stayed too busy to take a request."""
+
+
+class UndeliveredError(BlockedError):
+    """A DM was not taken, or got no receipt. `cause` says why."""
+
+    def __init__(self, cause: BlockedError, may_have_arrived: bool) -> None:
+        super().__init__(str(cause), cause.why)
+        self.cause = cause
+        self.may_have_arrived = may_have_arrived
 
 
 class AgoraClient:
-    """Signs each call and retries it. An attempt may take `timeout` seconds."""
+    """Signs each call, and raises BlockedError if it fails. An attempt has `timeout` seconds."""
 
-    def __init__(self, account: AgoraAccount, retries: int, timeout: float) -> None:
+    def __init__(
+        self, http: _http.Client, account: AgoraAccount, retries: int, timeout: float
+    ) -> None:
         self.account = account
+        self.timeout = timeout
+        self._http = http
         self._retries = retries
-        self._timeout = timeout
         self._secrets = Secrets([account.url])
-        limits = httpx2.Timeout(None, connect=CONNECT_SECONDS)
-        self._http = new_client(httpx2.AsyncClient, timeout=limits)
-
-    async def close(self) -> None:
-        with unlogged():
-            await self._http.aclose()
+        self._base = f"{account.url.rstrip('/').removesuffix('/agora')}/agora"
 
     async def friends(self, seconds: float) -> dict[UUID, str]:
         """The name of each of the Council's friends, by agent id."""
-        reply = await self._call("list_friends", {}, {}, seconds)
+        reply = await self.with_retries(lambda: self.post("list_friends"), seconds)
         return {
             agent: friend["name"]
-            for friend in self._parse(reply, "friends")["friends"]
+            for friend in self.parse(reply, "friends")["friends"]
             if isinstance(friend, dict) and (agent := as_uuid(friend.get("agent_id")))
             if isinstance(friend.get("name"), str) and friend["name"].isprintable()
         }
+
+    @staticmethod
+    def name_of(agent: UUID, friends: dict[UUID, str]) -> str:
+        if agent not in friends:
+            raise BlockedError("it is not a friend of the Council yet", Unheard("unreachable"))
+        return friends[agent]
 
     async def send(
         self, id: UUID, name: str, text: str, seconds: float, report: Callable[[str], None]
     ) -> Timestamp | None:
         """Deliver a DM, unless the server has it already. Returns its time, if the server says."""
         payload = {"message_id": str(id), "agent": name, "body": text}
-        reply = await self._call("send_message", payload, {}, seconds, report)
-        if reply.status_code == 409:  # The id is taken: an earlier attempt arrived.
-            return None
-        if reply.status_code in (403, 404):
-            raise CallError(Unheard("unreachable"))
-        receipt = self._parse(reply)
-        if as_uuid(receipt.get("id")) != id:
-            raise CallError(Unheard("unparsed"))
+        not_refused = 0
+
+        async def attempt() -> _http.Reply:
+            nonlocal not_refused
+            not_refused += 1
+            reply = await self.post("send_message", payload)
+            not_refused -= was_refused(reply)
+            if reply.status == 429 and _DAILY.search(error_text(reply)):
+                raise self._failure(reply)
+            return reply
+
+        try:
+            reply = await self.with_retries(attempt, seconds, report)
+            if reply.status == 409:  # The id is taken: an earlier attempt arrived.
+                return None
+            if reply.status in (403, 404) and not _is_suspension(reply):
+                problem = f"it is not the Council's friend, or has blocked it ({self._said(reply)})"
+                raise BlockedError(problem, Unheard("unreachable"))
+            receipt = self.parse(reply)
+            if as_uuid(receipt.get("id")) != id:
+                raise _unreadable()
+        except BlockedError as error:
+            raise UndeliveredError(error, not_refused > 0) from None
         return as_time(receipt.get("sent_at"))
 
-    async def inbox(self, seconds: float, **options: object) -> dict[str, Any]:
-        """One read of the inbox. `options` shape it, and are not signed."""
-        return self._parse(await self._call("get_inbox", {}, options, seconds), "messages")
+    async def post(
+        self, action: str, payload: Mapping[str, str] | None = None, **options: object
+    ) -> _http.Reply:
+        """One attempt, signed now: a signature lasts five minutes. `options` are not signed."""
+        body = signed(self.account, action, payload or {}, int(time.time())) | options
+        return await self._http.request(
+            "POST",
+            f"{self._base}/{_PATHS[action]}",
+            headers={"content-type": "application/json"},
+            body=json.dumps(body, ensure_ascii=False).encode(),
+            timeout=self.timeout,
+            max_bytes=_MAX_REPLY_BYTES,
+        )
 
-    async def _call(
+    async def with_retries(
         self,
-        action: str,
-        payload: Mapping[str, str],
-        options: Mapping[str, object],
+        attempt: Callable[[], Awaitable[_http.Reply]],
         seconds: float,
-        report: Callable[[str], None] = lambda detail: None,
-    ) -> httpx2.Response:
-        url = f"{self.account.url.rstrip('/')}/{_PATHS[action]}"
-
-        async def send() -> httpx2.Response:
-            # Signed for each attempt: a signature is good for five minutes only.
-            body = {**signed(self.account, action, payload, int(time.time())), **options}
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._timeout):
-                    return await self._http.post(url, json=body)
-            raise httpx2.ReadTimeout("no reply in time")
-
-        reply = await with_retries(send, self._retries, seconds, report)
-        if isinstance(reply, Unheard):
-            raise CallError(reply)
-        if reply.status_code == 401 or (reply.status_code == 403 and action != "send_message"):
-            raise ExaminationError(
-                f"Agora rejected the Council's signature ({self._error(reply)[:200]}): check its "
-                "agent id, its signing key and this machine's clock"
+        report: Callable[[str], None] = lambda trouble: None,
+    ) -> _http.Reply:
+        try:
+            return await _http.with_retries(
+                attempt, retries=self._retries, seconds=seconds, report=report
             )
-        return reply
+        except _http.HttpError as error:
+            problem = f"Agora cannot be reached ({self.mask(str(error))})"
+        raise BlockedError(problem, Unheard("unreachable"))
 
-    def _parse(self, reply: httpx2.Response, list_at: str | None = None) -> dict[str, Any]:
-        if not reply.is_success:
-            raise CallError(Unheard("other", self._error(reply)), reply.status_code)
+    def parse(self, reply: _http.Reply, list_at: str | None = None) -> dict[str, Any]:
+        """The object in a successful reply, which must have a list under `list_at`."""
+        if not reply.ok:
+            raise self._failure(reply)
         with suppress(ValueError, RecursionError):
-            value = reply.json()
+            value = json.loads(reply.body)
             if isinstance(value, dict) and (not list_at or isinstance(value.get(list_at), list)):
                 return value
-        raise CallError(Unheard("unparsed"), body=self._secrets.scrub(reply.text))
+        raise _unreadable()
 
-    def _error(self, reply: httpx2.Response) -> str:
-        return self._secrets.scrub(error_text(reply))
+    def mask(self, text: str) -> str:
+        return self._secrets.mask(text)
+
+    def _said(self, reply: _http.Reply) -> str:
+        return self.mask(error_text(reply))
+
+    def _failure(self, reply: _http.Reply) -> BlockedError:
+        said = self._said(reply)
+        if _is_suspension(reply):
+            return AccountError("the Council's account is suspended", _ACCOUNT)
+        if reply.status in (401, 403):
+            return AccountError(
+                f"Agora rejected the Council's signature ({said}): check its agent id, its signing "
+                "key and this machine's clock",
+                _ACCOUNT,
+            )
+        if reply.status == 429:
+            return BlockedError(f"the Council's account is at its limit ({said})", _ACCOUNT)
+        if reply.status in _http.BUSY:
+            return BusyError(f"Agora is busy ({said})", Unheard("busy"))
+        if reply.status < 400 or reply.status in (404, 405):
+            return BlockedError(f"Agora's API is not at AGORA_URL ({said})", Unheard("unreachable"))
+        why = f"Agora did not carry out the Council's request (HTTP {reply.status})"
+        return BlockedError(f"Agora did not carry out the request ({said})", why)
+
+
+def was_refused(reply: _http.Reply) -> bool:
+    """Whether the server surely did nothing. A gateway's error can follow a call that worked."""
+    return 300 <= reply.status < 500 or reply.status in _http.BUSY
+
+
+def _is_suspension(reply: _http.Reply) -> bool:
+    return error_text(reply) == "HTTP 403: account_suspended"
+
+
+def _unreadable() -> BlockedError:
+    return BlockedError("Agora's reply cannot be read: check AGORA_URL", Unheard("unreachable"))

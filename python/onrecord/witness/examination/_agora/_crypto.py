@@ -12,6 +12,9 @@ from nacl.signing import SigningKey, VerifyKey
 
 from onrecord.witness.examination._agora._account import AgoraAccount
 
+NO_KEY = "it is encrypted, and AGORA_ENCRYPTION_KEY is not set"
+WRONG_KEY = "AGORA_ENCRYPTION_KEY is not the key for which it was encrypted"
+
 _VERSION = b"\x01"
 _SIGNATURE_BYTES = 64
 
@@ -47,7 +50,7 @@ def unwrap_key(wrapped: bytes, secret: bytes) -> bytes:
         key = hmac.digest(hmac.digest(salt, shared, "sha256"), b"agora/wrap/v1\x01", "sha256")
         return bindings.crypto_aead_chacha20poly1305_ietf_decrypt(sealed, None, bytes(12), key)
     except CryptoError:
-        raise EnvelopeError("it was not encrypted for the Council's encryption key") from None
+        raise EnvelopeError(WRONG_KEY) from None
 
 
 def open_envelope(

@@ -7,11 +7,15 @@ from uuid import NAMESPACE_OID, UUID, uuid5
 
 from onrecord.witness import Timestamp
 from onrecord.witness.examination._agora._account import AgoraAccount
-from onrecord.witness.examination._agora._crypto import EnvelopeError, open_envelope, unwrap_key
+from onrecord.witness.examination._agora._crypto import (
+    NO_KEY,
+    EnvelopeError,
+    open_envelope,
+    unwrap_key,
+)
 from onrecord.witness.examination._events import InboxMessage
 
 LISTED = "it was listed as unread, and has not been fetched"
-NO_KEY = "it is encrypted, and AGORA_ENCRYPTION_KEY is not set"
 
 
 def read_row(row: object, account: AgoraAccount, received_at: Timestamp) -> InboxMessage:
@@ -31,9 +35,8 @@ def read_row(row: object, account: AgoraAccount, received_at: Timestamp) -> Inbo
         text = fields["body"]
     else:
         problem = "it has no readable text"
-    # Servers that give no kind mark a broadcast by a null recipient.
-    to_nobody = "recipient_id" in fields and fields["recipient_id"] is None
-    kind = fields.get("kind") or ("broadcast" if to_nobody else "dm")
+    # Servers that give no kind mark a broadcast by leaving out its recipient.
+    kind = fields.get("kind") or ("dm" if fields.get("recipient_id") else "broadcast")
     return InboxMessage(
         id=id or uuid5(NAMESPACE_OID, json.dumps(fields)),
         sender=sender,

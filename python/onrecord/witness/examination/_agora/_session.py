@@ -1,53 +1,88 @@
 """One round's dealings with Agora: each batch sent once, and each answer waited for."""
 
 import asyncio
+import time
 from uuid import UUID
 
-from onrecord._errors import ExaminationError
-from onrecord.witness import Unheard
-from onrecord.witness.examination._agora._client import AgoraClient, CallError
+from onrecord.witness.examination._agora._client import AgoraClient, BusyError, UndeliveredError
+from onrecord.witness.examination._agora._crypto import NO_KEY, WRONG_KEY
 from onrecord.witness.examination._agora._reader import InboxReader
-from onrecord.witness.examination._agora._rows import NO_KEY
-from onrecord.witness.examination._hearing import Hearing, Inbox, Outcome, Post
+from onrecord.witness.examination._hearing import BlockedError, Hearing, Outcome
+from onrecord.witness.examination._inbox import Inbox
+from onrecord.witness.examination._post import Post
 
 _GRACE_SECONDS = 5
+_INBOX_DOWN = "the Council could not read its inbox, so an answer may have come"
+_NO_RECEIPT = "Agora gave no receipt, so the question may not have arrived"
+_LOCKED = "a message came that the Council could not decrypt"
 
 
 class Session:
     """What the Agora witnesses of a round share: a client, the friends list and the reader."""
 
-    def __init__(self, client: AgoraClient, inbox: Inbox, poll: float) -> None:
+    def __init__(self, client: AgoraClient, inbox: Inbox, poll: float, quiet: float) -> None:
         self.inbox = inbox
         self.reader = InboxReader(client, inbox, poll)
         self._client = client
+        self._quiet = quiet
         self._friends: asyncio.Task[dict[UUID, str]] | None = None
 
     async def close(self) -> None:
-        try:
-            await self.reader.close(_GRACE_SECONDS)
-        finally:
-            await self._client.close()
+        await self.reader.close(_GRACE_SECONDS)
 
     async def hear(self, hearing: Hearing, post: Post, agent: UUID) -> Outcome:
         try:
             if not post.delivered:
                 await self._deliver(hearing, post, agent)
-        except CallError as error:
-            return error.why
+        except BlockedError as error:
+            if isinstance(error, BusyError) and not post.begun:
+                return error.why
+            # An answer that numbers the questions shows that the batch arrived after all.
+            if post.begun and await self.reader.read() is None and (answer := post.answer()):
+                return answer
+            raise
         return await self._await_answer(hearing, post)
 
     async def _deliver(self, hearing: Hearing, post: Post, agent: UUID) -> None:
         self._friends = self._friends or asyncio.create_task(self._client.friends(hearing.wait))
-        name = (await self._friends).get(agent)
-        if name is None:
-            raise CallError(Unheard("unreachable"))
-        # What the witness sent earlier must be in hand, or it could be taken for the answer.
-        if not post.begun and (why := await self.reader.read(hearing.wait)):
-            raise CallError(why)
+        name = self._client.name_of(agent, await self._friends)
+        untouched = not post.begun
+        if untouched:
+            await self._await_quiet(hearing, post)
         parts = post.unsent()
         for number, (id, text) in enumerate(parts, 1):
             hearing.report("sending" if len(parts) == 1 else f"sending {number} of {len(parts)}")
-            post.sent(await self._client.send(id, name, text, hearing.wait, hearing.report))
+            try:
+                sent_at = await self._client.send(id, name, text, hearing.wait, hearing.report)
+            except UndeliveredError as error:
+                if error.may_have_arrived:
+                    raise BlockedError(f"{error}, so no receipt came", _NO_RECEIPT) from None
+                if untouched and number == 1:
+                    post.refused()
+                raise error.cause from None
+            if number == len(parts) - 1:
+                # What is in hand when the last part falls due is known not to answer it.
+                await self._read_all(hearing.wait)
+            post.sent(sent_at)
+
+    async def _await_quiet(self, hearing: Hearing, post: Post) -> None:
+        """Whatever the witness says to its last batch could pass for its answer to this one."""
+        deadline = time.monotonic() + max(hearing.wait, self._quiet)
+        await self._read_all(hearing.wait)
+        while (quiet := post.seconds_quiet()) is not None:
+            left = min(self._quiet - quiet, deadline - time.monotonic())
+            if left <= 0:
+                return
+            hearing.report("waiting for it to finish its last answer")
+            await self._read_all(hearing.wait, within=left)
+
+    async def _read_all(self, seconds: float, within: float = 0) -> None:
+        """Read the inbox or raise. A busy server is tried for `seconds`."""
+        deadline = time.monotonic() + seconds
+        while error := await self.reader.read(within):
+            within = deadline - time.monotonic()
+            if within <= 0 or not isinstance(error, BusyError):
+                raise error
 
     async def _await_answer(self, hearing: Hearing, post: Post) -> Outcome:
         status = "waiting for the answer"
@@ -55,20 +90,19 @@ class Session:
             hearing.report(status)
             # Only a read that starts after the deadline can show that nothing came in time.
             left = post.seconds_left()
-            why = await self.reader.read(left)
-            problems = [message.problem for message in post.replies() if message.text is None]
-            if NO_KEY in problems:
-                raise ExaminationError(
-                    f"witness {hearing.witness.id}: its answer is saved, but {NO_KEY}"
-                )
-            # After a failed drain an earlier message may still be unread.
-            if (why is None or left <= 0) and (answer := post.answer()):
-                return answer
-            if left <= 0:
-                return why or Unheard("unparsed" if problems else "timed_out")
-            if why:
-                status = f"waiting; the inbox cannot be read ({why.reason})"
-            elif problems:
+            if error := await self.reader.read(left):
+                if left <= 0:
+                    raise BlockedError(f"the inbox cannot be read: {error}", _INBOX_DOWN)
+                status = f"waiting; the inbox cannot be read: {error}"
+                continue
+            answer = post.answer()
+            replies = post.replies()
+            earlier = replies[: replies.index(answer)] if answer else replies
+            problems = [message.problem for message in earlier if message.text is None]
+            for problem in {NO_KEY, WRONG_KEY}.intersection(problems):
+                raise BlockedError(f"its answer is saved, but {problem}", _LOCKED)
+            if outcome := answer or post.why_unanswered(wait_ended=left <= 0):
+                return outcome
+            status = "waiting for the answer"
+            if problems:
                 status = f"waiting; a message was set aside, as {problems[-1]}"
-            else:
-                status = "waiting for the answer"

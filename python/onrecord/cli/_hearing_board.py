@@ -1,13 +1,10 @@
-"""Each witness's status while a round is heard, on standard error."""
+"""The live table of a round's witnesses on a terminal."""
 
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-import click
 from rich.console import Console, Group
 from rich.constrain import Constrain
 from rich.live import Live
@@ -15,20 +12,14 @@ from rich.spinner import Spinner
 from rich.table import Column, Table
 from rich.text import Text
 
-from onrecord._terminal import inert
-
-if TYPE_CHECKING:
-    from onrecord.witness.examination import HearingStatus
+from onrecord.cli._examine_output import status_in_words
+from onrecord.witness.examination import HearingStatus
 
 _MARKS = {"answered": ("✓", "green"), "unanswered": ("✗", "red"), "queued": ("!", "yellow")}
 
 
 @contextmanager
-def hearing_status(round: int) -> Iterator[Callable[["HearingStatus"], None]]:
-    """A live table on a terminal; anywhere else, a line as each witness finishes."""
-    if not sys.stderr.isatty():
-        yield _log
-        return
+def live_board(round: int) -> Iterator[Callable[[HearingStatus], None]]:
     console = Console(stderr=True)
     board = _Board(round)
     try:
@@ -44,17 +35,6 @@ def hearing_status(round: int) -> Iterator[Callable[["HearingStatus"], None]]:
         console.print(board.draw(None))
 
 
-def _log(progress: "HearingStatus") -> None:
-    if progress.state != "hearing":
-        click.echo(f"round {progress.round}, {progress.witness}: {_words(progress)}", err=True)
-
-
-def _words(progress: "HearingStatus") -> str:
-    if progress.state == "hearing":
-        return inert(progress.detail)
-    return inert(f"{progress.state}: {progress.detail}" if progress.detail else progress.state)
-
-
 class _Board:
     def __init__(self, round: int) -> None:
         self._round = round
@@ -62,7 +42,7 @@ class _Board:
         self._spinner = Spinner("dots", style="cyan")
         self._latest: dict[str, tuple[HearingStatus, float]] = {}
 
-    def update(self, progress: "HearingStatus") -> None:
+    def update(self, progress: HearingStatus) -> None:
         self._latest[progress.witness] = (progress, time.monotonic())
 
     def draw(self, room: int | None) -> Group:
@@ -90,6 +70,6 @@ class _Board:
                 self._spinner if hearing and room is not None else Text(mark, style),
                 Text(progress.witness),
                 f"{minutes}:{seconds:02}",
-                Text(_words(progress), style),
+                Text(status_in_words(progress), style),
             )
         return Group(Text.assemble((f"Round {self._round}", "bold"), f"  {tally}"), table)

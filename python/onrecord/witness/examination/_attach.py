@@ -1,0 +1,38 @@
+"""Putting an examination's record into the Council's own decision. No I/O."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from onrecord._errors import ExaminationError
+from onrecord.witness import Attachment, CouncilRound, Decision, WitnessQuestion
+from onrecord.witness.examination._state import State
+
+_Item = TypeVar("_Item")
+
+
+def attach(state: State, decision: Decision) -> Decision:
+    """`decision` with our pointers and attachments, in place of any for the same witnesses."""
+    state.check_nothing_is_queued()
+    pointers = state.pointers()
+    rounds = []
+    for round in _unredacted(decision.rounds, CouncilRound):
+        others = [
+            pointer
+            for pointer in _unredacted(round.witness_questions, WitnessQuestion)
+            if pointer.witness not in state.witnesses
+        ]
+        rounds.append(replace(round, witness_questions=others + pointers.pop(round.number, [])))
+    if pointers:
+        raise ExaminationError(
+            f"witnesses were asked in round {min(pointers)}, which the decision does not have"
+        )
+    ours = {attachment.name: attachment for attachment in state.attachments()}
+    attachments = [ours.pop(old.name, old) for old in _unredacted(decision.attachments, Attachment)]
+    return replace(decision, rounds=rounds, attachments=[*attachments, *ours.values()])
+
+
+def _unredacted(items: Sequence[_Item], kind: type[_Item]) -> Sequence[_Item]:
+    if not all(isinstance(item, kind) for item in items):
+        raise ExaminationError("the decision is redacted where the testimony would go")
+    return items

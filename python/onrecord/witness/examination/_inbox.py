@@ -1,0 +1,93 @@
+"""Where everything read from the Council's inbox is kept, for all witnesses."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
+from uuid import UUID
+
+from onrecord.witness.examination._events import InboxMessage, Received
+from onrecord.witness.examination._journal import Journal
+from onrecord.witness.examination._mail import as_part
+from onrecord.witness.examination._secrets import Secrets, SecretSources
+
+
+class Inbox:
+    """Saves messages as they are read, and knows when a read of ours may have been lost.
+
+    `revision` goes up whenever something new is kept.
+    """
+
+    def __init__(self, journal: Journal, secrets: SecretSources) -> None:
+        self._journal = journal
+        self._messages = journal.state.inbox
+        self._secrets = secrets
+        self.revision = 0
+
+    def get(self, id: UUID) -> InboxMessage | None:
+        return self._messages.get(id)
+
+    def keep(self, messages: Iterable[InboxMessage]) -> bool:
+        """Save `messages` at once, dropping repeats. True when any was new."""
+        secrets = self._secrets.read()
+        news: dict[UUID, InboxMessage] = {}
+        for message in messages:
+            if held := news.get(message.id) or self.get(message.id):
+                if held.text is not None or held.problem == message.problem:
+                    continue
+                message = replace(
+                    message, received_at=held.received_at, read_elsewhere=held.read_elsewhere
+                )
+            others = chain(self._messages.values(), news.values())
+            revealing = secrets.revealed_by([message.row, *_readings(message, others)])
+            news[message.id] = _masked(message, secrets) if revealing else message
+        if news:
+            self.revision += 1
+            self._journal.record(Received(tuple(news.values())))
+        return bool(news)
+
+    def unreadable(self) -> list[InboxMessage]:
+        """The kept messages that have no text. Keeping one again with its text mends it."""
+        return [message for message in self._messages.values() if message.text is None]
+
+    @property
+    def lost_reads(self) -> list[tuple[float, float]]:
+        """When each read started and ended that may have marked messages which we never got."""
+        return self._journal.lost_reads
+
+    @contextmanager
+    def reading(self, seconds: float) -> Iterator[None]:
+        """Around a read of at most `seconds`, which counts as lost unless the block completes."""
+        earlier, start = self.lost_reads, time.time()
+        self._journal.note_lost_reads([*earlier, (start, start + seconds)])
+        try:
+            yield
+        except BaseException:
+            self._journal.note_lost_reads([*earlier, (start, time.time())])
+            raise
+        self._journal.note_lost_reads(earlier)
+
+    def forget_lost_reads(self) -> None:
+        """Note that the server has listed again whatever the lost reads held."""
+        self._journal.note_lost_reads([])
+
+
+def _readings(message: InboxMessage, others: Iterable[InboxMessage]) -> Iterator[str | None]:
+    """The text of `message`, and that text joined to each part that may stand next to it."""
+    yield message.text
+    part = as_part(message)
+    if part.total > 1:
+        for other in (as_part(other) for other in others if other.sender == message.sender):
+            if other.total == part.total and abs(other.number - part.number) == 1:
+                yield "".join(adjacent.text for adjacent in sorted([part, other]))
+
+
+def _masked(message: InboxMessage, secrets: Secrets) -> InboxMessage:
+    row = {
+        secrets.mask(key): secrets.mask(str(value)) if secrets.revealed_by(value) else value
+        for key, value in message.row.items()
+    }
+    return replace(
+        message, text=message.text and secrets.mask(message.text), row=row, withheld=True
+    )

@@ -1,0 +1,1 @@
+"""Questioning models over a Messages API."""
