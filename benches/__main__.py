@@ -1,6 +1,6 @@
-"""Prints the table of benchmarks: `python -m benches [WORD] [--seed N]`.
+"""Prints the table of benchmarks: `python -m benches [WORD] [--seed N] [--chart]`.
 
-A run of every row also draws `docs/speed.svg`.
+The table is also saved as `benches/results.md`, which git ignores.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 from benches import chart, suites, table
 from benches.harness import Row, UnavailableError, measure
 
+TABLE = Path(__file__).with_name("results.md")
 CHART = Path(__file__).parents[1] / "docs" / "speed.svg"
 
 
@@ -29,21 +30,23 @@ def main() -> None:
         "words", nargs="*", metavar="WORD", help="only rows with it in their suite, work or input"
     )
     parser.add_argument("--seed", type=int, default=1, help="of the generated inputs")
+    parser.add_argument("--chart", action="store_true", help="draw docs/speed.svg from its rows")
     options = parser.parse_args()
-    rows = list(select(options.words))
+    rows = [row for row in select(options.words) if row.headline or not options.chart]
     if not rows:
         parser.error(f"no row matches {' '.join(options.words)!r}")
 
-    print(table.setting(options.seed), "", table.HEAD, sep="\n", flush=True)
-    results = []
+    lines, results = [table.setting(options.seed), "", table.HEAD], []
+    print(*lines, sep="\n", flush=True)
     for row in rows:
         try:
             results.append(measure(row, options.seed))
-            print(table.line(results[-1]), flush=True)
+            lines.append(table.line(results[-1]))
         except UnavailableError as reason:
-            print(table.unavailable_line(row, str(reason)), flush=True)
-    if not options.words:
-        CHART.parent.mkdir(exist_ok=True)
+            lines.append(table.unavailable_line(row, str(reason)))
+        print(lines[-1], flush=True)
+    TABLE.write_text("\n".join([*lines, ""]), encoding="utf-8")
+    if options.chart:
         CHART.write_text(chart.draw(results), encoding="utf-8", newline="\n")
 
 

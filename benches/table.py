@@ -11,6 +11,7 @@ from benches.harness import Result, Row, Unit
 
 HEAD = "| Work | Input | onrecord | Peers | Ratio | Target | |\n|---|---|--:|---|--:|---|---|"
 
+_PACKAGES = ("onrecord", "ssrjson", "orjson", "msgspec", "pydantic", "cysimdjson")
 _SCALES = {
     "s": [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")],
     "B": [(1e9, "GB"), (1e6, "MB"), (1e3, "KB"), (1, "B")],
@@ -46,7 +47,7 @@ def setting(seed: int) -> str:
     versions = [
         f"{platform.python_implementation()} {platform.python_version()}",
         " ".join(rustc.stdout.split()[:2]),
-        *(f"{name} {version(name)}" for name in ("onrecord", "orjson", "msgspec", "pydantic")),
+        *(f"{name} {version(name)}" for name in _PACKAGES),
     ]
     return (
         f"{_processor()}, {os.cpu_count()} cores, {platform.system()}. {', '.join(versions)}. "

@@ -1,19 +1,22 @@
 """`validate`, with every check, against peers that do as much or less.
 
-onrecord reads a file. The decoders are handed its records in memory, already cut apart, and do
-not decode the testimonies inside a decision's attachments.
+onrecord and simdjson read a file. The decoders are handed its records in memory, already cut
+apart. No peer but the references reads the testimonies inside a decision's attachments.
 """
 
 import gzip
 import io
+import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
+import cysimdjson
 import msgspec
 import orjson
+import ssrjson
 import zstandard
 
 import onrecord
@@ -28,37 +31,41 @@ SMALL_FILES = 100_000
 
 ONE_THREAD = "validate, one thread"
 USUAL = {"testimonies": "testimonies of 11 KB", "decisions": "decisions of 88 KB"}
-UNUSUAL: dict[str, tuple[str, Style]] = {
-    "conversations only": ("conversations", "english"),
-    "exchanges only": ("exchanges", "english"),
-    "ASCII testimonies": ("testimonies", "ascii"),
-    "CJK testimonies": ("testimonies", "cjk"),
-    "CJK decisions": ("decisions", "cjk"),
-    "escape-dense testimonies": ("testimonies", "escapes"),
-    "escape-dense decisions": ("decisions", "escapes"),
-    "testimonies of 400 bytes": ("tiny", "english"),
-    "a finding on every testimony": ("faulty", "english"),
+# Each corpus's kind and style, and whether plain `json.dumps` saves it.
+CORPORA: dict[str, tuple[str, Style, bool]] = {
+    USUAL["testimonies"]: ("testimonies", "english", False),
+    "ASCII testimonies": ("testimonies", "ascii", False),
+    "CJK testimonies": ("testimonies", "cjk", False),
+    "testimonies saved by json.dumps": ("testimonies", "english", True),
+    "CJK testimonies saved by json.dumps": ("testimonies", "cjk", True),
+    "escape-dense testimonies": ("testimonies", "escapes", False),
+    "testimonies of 400 bytes": ("tiny", "english", False),
+    "testimonies over a Messages API": ("conversations", "english", False),
+    "testimonies by direct message": ("exchanges", "english", False),
+    "a finding on every testimony": ("faulty", "english", False),
+    USUAL["decisions"]: ("decisions", "english", False),
+    "ASCII decisions": ("decisions", "ascii", False),
+    "CJK decisions": ("decisions", "cjk", False),
+    "decisions saved by json.dumps": ("decisions", "english", True),
+    "escape-dense decisions": ("decisions", "escapes", False),
 }
 
 
 def rows() -> Iterator[Row]:
+    for input, spec in CORPORA.items():
+        headline = input in USUAL.values() and f"Validate {spec[0]} vs the fastest decoder alone"
+        work = f"{ONE_THREAD}, against decoding alone"
+        yield Row(work, input, partial(against_decoders, *spec), AtLeast(2), headline or None)
+        work = f"{ONE_THREAD}, against parsing alone"
+        yield Row(work, input, partial(against_simdjson, *spec), AtLeast(1))
     for kind, input in USUAL.items():
-        for peer, race, ratio, label in (
-            ("decoding alone", against_decoders, 2, "orjson or msgspec only decoding"),
-            (
-                "the reference",
-                against_reference,
-                15 if kind == "testimonies" else 10,
-                "pure Python",
-            ),
-            ("upstream", against_upstream, 2, "agora-agentkit decoding"),
-        ):
-            work, headline = f"{ONE_THREAD}, against {peer}", f"Validate {kind} vs {label}"
-            yield Row(work, input, partial(race, kind, "english"), AtLeast(ratio), headline)
+        work = f"{ONE_THREAD}, against upstream"
+        headline = f"Validate {kind} vs agora-agentkit decoding"
+        yield Row(work, input, partial(against_upstream, kind, "english"), AtLeast(3), headline)
+        work = f"{ONE_THREAD}, against the same checks in Python"
+        yield Row(work, input, partial(against_reference, kind, "english"))
+        yield Row(f"{ONE_THREAD}, against json.loads alone", input, partial(against_json, kind))
         yield Row("validate, two threads", input, partial(two_threads, kind), AtLeast(1.8))
-    for input, (kind, style) in UNUSUAL.items():
-        race = partial(against_decoders, kind, style)
-        yield Row(f"{ONE_THREAD}, against decoding alone", input, race, AtLeast(2))
     yield Row(ONE_THREAD, "gzip testimonies", partial(compressed, gzip.open))
     yield Row(ONE_THREAD, "zstd testimonies", partial(compressed, zstandard.open))
     yield Row(ONE_THREAD, "pretty testimonies, one after another", pretty)
@@ -70,8 +77,9 @@ def rows() -> Iterator[Row]:
 
 
 @lru_cache(maxsize=1)
-def archive(kind: str, style: Style, seed: int) -> list[bytes]:
-    return list(corpus.lines(kind, ARCHIVE_BYTES / (5 if kind == "tiny" else 1), seed, style))
+def archive(kind: str, style: Style, seed: int, by_dumps: bool = False) -> list[bytes]:
+    lines = corpus.lines(kind, ARCHIVE_BYTES / (5 if kind == "tiny" else 1), seed, style)
+    return [f"{json.dumps(orjson.loads(line))}\n".encode() if by_dumps else line for line in lines]
 
 
 def saved(lines: Iterable[bytes], scene: Scene) -> Path:
@@ -97,6 +105,7 @@ def decode_each(decode: Callable[[bytes], object], records: Iterable[bytes]) -> 
 def decoders(kind: str, records: list[bytes]) -> dict[str, Call]:
     name = "Decision" if kind == "decisions" else "Testimony"
     functions = {
+        "ssrjson": ssrjson.loads,
         "orjson": orjson.loads,
         "msgspec": msgspec.json.Decoder().decode,
         "msgspec typed": msgspec.json.Decoder(getattr(structs, name)).decode,
@@ -105,11 +114,30 @@ def decoders(kind: str, records: list[bytes]) -> dict[str, Call]:
     return {peer: Call(decode_each, decode, records) for peer, decode in functions.items()}
 
 
-def against_decoders(kind: str, style: Style, scene: Scene) -> Race:
-    lines = archive(kind, style, scene.seed)
+def against_decoders(kind: str, style: Style, by_dumps: bool, scene: Scene) -> Race:
+    lines = archive(kind, style, scene.seed, by_dumps)
     path = saved(lines, scene)
     ours = validating(path, faulty=kind == "faulty")
-    return Race(ours, decoders(kind, lines), size=path.stat().st_size, rounds=5)
+    return Race(ours, decoders(kind, lines), size=path.stat().st_size, rounds=9)
+
+
+def against_simdjson(kind: str, style: Style, by_dumps: bool, scene: Scene) -> Race:
+    path = saved(archive(kind, style, scene.seed, by_dumps), scene)
+    parser = cysimdjson.JSONParser()
+
+    def parse() -> int:
+        with path.open("rb", buffering=1 << 20) as lines:
+            return decode_each(parser.parse, lines)
+
+    ours = validating(path, faulty=kind == "faulty")
+    return Race(ours, {"simdjson": Call(parse)}, size=path.stat().st_size, rounds=9)
+
+
+def against_json(kind: str, scene: Scene) -> Race:
+    lines = archive(kind, "english", scene.seed)
+    path = saved(lines, scene)
+    peers = {"json": Call(decode_each, json.loads, lines)}
+    return Race(validating(path), peers, size=path.stat().st_size)
 
 
 def against_reference(kind: str, style: Style, scene: Scene) -> Race:
@@ -126,7 +154,7 @@ def _with_reference(path: Path, rounds: int | None = None) -> Race:
         partial(onrecord.validate, path, jobs=1),
         answer=lambda report: (report.records, Counter(f.code for f in report.findings)),
     )
-    peers = {"reference": Call(checks.validate, path)}
+    peers = {"reference on msgspec": Call(checks.validate, path)}
     return Race(ours, peers, size=path.stat().st_size, rounds=rounds)
 
 
@@ -169,6 +197,7 @@ def array(scene: Scene) -> Race:
     data = b"[%b]" % b",".join(line.rstrip() for line in lines)
     typed = msgspec.json.Decoder(list[structs.Testimony])
     peers = {
+        "ssrjson": Call(ssrjson.loads, data, answer=len),
         "orjson": Call(orjson.loads, data, answer=len),
         "msgspec typed": Call(typed.decode, data, answer=len),
     }
