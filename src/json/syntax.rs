@@ -17,6 +17,7 @@ pub fn utf8(bytes: &[u8]) -> Result<&str> {
         let cause = match bytes[valid.len()..] {
             [0xed, 0xa0..=0xbf, ..] => LONE_SURROGATE,
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "a UTF-16 byte-order mark within UTF-8",
+            _ if valid.contains('\0') => NUL_BYTES,
             _ => "not UTF-8",
         };
         bad_json(cause, valid.len())

@@ -1,7 +1,9 @@
 """However an archive was saved, it gives what a clean file gives."""
 
+import bz2
 import gzip
 import json
+import lzma
 import os
 from functools import partial
 from itertools import pairwise
@@ -17,6 +19,7 @@ from tests.cases import RECORDS, compact, pretty
 
 SAMPLES = [GOOD, BAD, CHAT, {"messages": CHAT}, *(case["record"] for case in RECORDS)]
 COMPRESSORS = {"gzip": gzip.compress, "zstd": zstandard.compress}
+RARE_COMPRESSORS = [partial(lzma.compress, preset=0), bz2.compress]
 WRAPPERS = [
     lambda value: value,
     lambda value: {"data": value},
@@ -46,7 +49,7 @@ def files(draw, records):
     text = draw(texts(records))
     encoding = draw(st.sampled_from([None, "utf-8", "utf-16-le", "utf-16-be"]))
     data = ("\ufeff" + text).encode(encoding) if encoding else text.encode()
-    if compress := draw(st.sampled_from([None, *COMPRESSORS.values()])):
+    if compress := draw(st.sampled_from([None, *COMPRESSORS.values(), *RARE_COMPRESSORS])):
         cuts = sorted(draw(st.lists(st.integers(0, len(data)), max_size=3)))
         data = b"".join(compress(data[start:end]) for start, end in pairwise([0, *cuts, None]))
     return data

@@ -67,16 +67,16 @@ import atexit, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 from onrecord.cli import main
 atexit.register(lambda: print(open("/proc/self/status").read(), file=sys.stderr))
-main(["validate", "--jobs=2", *sys.argv[1:]])
+main(sys.argv[1:])
 """
 
 
-def capped(path):
+def capped(path, *command, output=subprocess.PIPE):
     """The exit status, all output and the peak memory of the command, with 1 GiB to address."""
-    command = [sys.executable, "-c", CAPPED, path]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    command = [sys.executable, "-c", CAPPED, *(command or ["validate", "--jobs=2"]), path]
+    done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, timeout=120)
     peak = int(done.stderr.split("VmHWM:")[1].split()[0]) * 1024
-    return done.returncode, done.stdout + done.stderr, peak
+    return done.returncode, (done.stdout or "") + done.stderr, peak
 
 
 def repeated(start, middle, times, end):
@@ -118,6 +118,21 @@ def test_memory_follows_neither_size_nor_findings(tmp_path, start, item, end, th
     assert status == 1
     assert f"{count:,} records: {count if invalid else 1:,} invalid" in output
     assert peak < 100e6
+
+
+@linux
+@pytest.mark.parametrize(
+    ("command", "most"),
+    [("validate", 200e6), ("validate --format=json", 200e6), ("show", 500e6)],
+)
+def test_one_record_with_a_million_findings_fits_in_memory(tmp_path, command, most):
+    questions = ">\n".join(["> 1. Who asks this again?\n"] * 1_000_001)
+    batch = f"## Questions from the Council (round 1)\n\n### Artist\n{questions}"
+    turns = [{"role": "user", "content": batch}, {"role": "assistant", "content": "No."}]
+    request = {"model": "example-model", "messages": turns, "max_tokens": 1}
+    path = write(tmp_path / "a", lines({**GOOD, "record": request}))
+    status, _, peak = capped(path, *command.split(), output=subprocess.DEVNULL)
+    assert (status, peak < most) == (0 if command == "show" else 1, True), peak
 
 
 def test_a_small_file_of_real_records_is_no_bomb(tmp_path):

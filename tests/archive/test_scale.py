@@ -68,7 +68,8 @@ def test_findings_that_outrun_their_reader_all_arrive_in_order(tmp_path):
 @pytest.mark.parametrize("most", [0, 1, 1500])
 def test_counts_are_exact_when_findings_are_capped(archive, most):
     whole, capped = report_of(archive, max_findings=None), report_of(archive, max_findings=most)
-    assert len(whole.findings) == whole.errors == capped.errors > 1500
+    assert len(whole.findings) == whole.codes.total() > 1500
+    assert capped.codes == whole.codes
     assert capped.findings == whole.findings[:most]
 
 
@@ -164,5 +165,5 @@ def test_json_output_has_the_fields_of_the_report(archive):
     output = json.loads(run("validate", "--format=json", archive)[1])
     assert [onrecord.Finding(**finding) for finding in output.pop("findings")] == report.findings
     assert tuple(output.pop("problems")) == report.problems
-    names = ["records", "invalid", "unchecked", "skipped", "errors", "warnings"]
+    names = ["records", "invalid", "unchecked", "skipped", "ignored", "calls", "errors", "warnings"]
     assert output == {name: getattr(report, name) for name in names}
