@@ -1,14 +1,17 @@
 //! A pull reader that limits depth and gives every fault a path.
 //!
-//! The reader is only an offset. For each step of the grammar it starts `jiter` there.
+//! The reader is only an offset. It takes the usual steps itself, which `steps.rs` lists, and
+//! starts `jiter` at its offset for any other. So `jiter` has the last word on the grammar, and
+//! every syntax error is its own.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use jiter::{Jiter, JiterError, Peek};
+use fearless_simd::Level;
+use jiter::{Jiter, JiterError};
 
 use super::syntax::{no_value, refused, too_deep};
-use super::{Kind, Text};
+use super::{Kind, Text, steps, strings};
 use crate::diagnostic::{Fault, Position, Result};
 
 /// The most arrays and objects that may be open at once.
@@ -52,6 +55,12 @@ pub struct Reader<'j> {
     root_keys: Option<Vec<Cow<'j, str>>>,
 }
 
+/// An object that is being read.
+pub struct OpenObject {
+    /// `{` until the first member has been read, and then `,`.
+    before_key: u8,
+}
+
 /// What [`Reader::rooted`] met while a value was read.
 pub struct Met<'j> {
     /// The keys of the value, if it is an object, as far as it was read.
@@ -92,15 +101,22 @@ impl<'j> Reader<'j> {
     /// The type of the next value.
     #[inline(always)]
     pub fn peek(&mut self) -> Result<Kind> {
-        Ok(match self.step(Jiter::peek)? {
-            Peek::String => Kind::String,
-            Peek::Object => Kind::Object,
-            Peek::Array => Kind::Array,
-            Peek::Null => Kind::Null,
-            Peek::True | Peek::False => Kind::Bool,
-            peek if peek.into_inner().is_ascii_digit() || peek == Peek::Minus => Kind::Number,
-            _ => return Err(no_value(self.json, self.at)),
+        self.at = steps::past_blanks(self.bytes(), self.at);
+        Ok(match self.bytes().get(self.at) {
+            Some(b'"') => Kind::String,
+            Some(b'{') => Kind::Object,
+            Some(b'[') => Kind::Array,
+            Some(b'n') => Kind::Null,
+            Some(b't' | b'f') => Kind::Bool,
+            Some(b'0'..=b'9' | b'-') => Kind::Number,
+            _ => return Err(self.no_value()),
         })
+    }
+
+    #[cold]
+    fn no_value(&mut self) -> Box<Fault> {
+        let at_end = self.step(Jiter::peek).err();
+        at_end.unwrap_or_else(|| no_value(self.json, self.at))
     }
 
     /// Consumes the next value only if it is null.
@@ -133,36 +149,55 @@ impl<'j> Reader<'j> {
     pub fn text(&mut self) -> Result<Text<'j>> {
         self.expect(Kind::String)?;
         let start = self.at;
-        self.step(|jiter| jiter.known_bytes().map(drop))?;
-        Ok(Text::from_token(&self.json[start..self.at]))
+        let has_escapes = self.pass_string()?;
+        Ok(Text::from_token(&self.json[start..self.at], has_escapes))
     }
 
-    /// Reads a string and unescapes it in the same pass.
-    #[inline]
+    /// Reads a string and unescapes it.
+    #[inline(always)]
     pub fn string(&mut self) -> Result<Cow<'j, str>> {
-        self.expect(Kind::String)?;
-        let json = self.json;
-        self.step(|jiter| Ok(detach(json, jiter.known_str()?)))
+        Ok(self.text()?.get())
     }
 
-    /// Reads a string that is likely to be short and without escapes, such as a name or an id.
+    /// The same as [`Reader::string`].
     #[inline(always)]
     pub fn word(&mut self) -> Result<Cow<'j, str>> {
-        self.expect(Kind::String)?;
-        let json = self.json;
-        self.step(|jiter| Ok(short_text(json, jiter.known_bytes()?)))
+        self.string()
+    }
+
+    /// Passes over the string that starts here, and tells whether it has escapes.
+    #[inline(always)]
+    fn pass_string(&mut self) -> Result<bool> {
+        match strings::glance(&self.bytes()[self.at + 1..]) {
+            Some(length) => {
+                self.at += length + 2;
+                Ok(false)
+            }
+            None => self.pass_long_string(),
+        }
+    }
+
+    #[inline(never)]
+    fn pass_long_string(&mut self) -> Result<bool> {
+        match strings::measure(Level::new(), &self.bytes()[self.at + 1..]) {
+            Some(extent) => {
+                self.at += extent.length + 2;
+                Ok(extent.has_escapes)
+            }
+            None => self.unusual_step(|jiter| Ok(jiter.known_bytes()?.contains(&b'\\'))),
+        }
     }
 
     /// Reads an array: `item` consumes each item.
-    #[inline]
+    #[inline(always)]
     pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         self.enter(Kind::Array)?;
-        let mut next = self.step(Jiter::known_array)?;
+        let mut more = self.step(Jiter::known_array)?.is_some();
         let mut index = 0_usize;
-        while next.is_some() {
+        while more {
             self.under(index, &mut item)?;
             index += 1;
-            next = self.step(Jiter::array_step)?;
+            more = self.step(Jiter::array_step)?.is_some();
         }
         self.depth -= 1;
         Ok(())
@@ -172,30 +207,108 @@ impl<'j> Reader<'j> {
     #[inline]
     pub fn object(
         &mut self,
+        member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
+    ) -> Result<()> {
+        let object = self.open_object()?;
+        self.other_members(object, member)
+    }
+
+    /// Starts on an object, for [`members!`](super::members).
+    #[inline(always)]
+    pub fn open_object(&mut self) -> Result<OpenObject> {
+        self.enter(Kind::Object)?;
+        Ok(OpenObject { before_key: b'{' })
+    }
+
+    /// Reads the next member with `value`, but only if its key is `key`, plainly spelled.
+    #[inline(always)]
+    pub fn member_if(
+        &mut self,
+        object: &mut OpenObject,
+        key: &'static str,
+        value: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let Some(at) = steps::expected_key(self.bytes(), self.at, object.before_key, key) else {
+            return Ok(());
+        };
+        (self.at, object.before_key) = (at, b',');
+        self.note_key(&key.into());
+        self.under(key, value)
+    }
+
+    /// Reads the members that are left, and ends the object.
+    #[inline(always)]
+    pub fn other_members(
+        &mut self,
+        mut object: OpenObject,
         mut member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
     ) -> Result<()> {
-        self.enter(Kind::Object)?;
-        let json = self.json;
-        let key_in = |spelled: Option<&[u8]>| spelled.map(|spelled| short_text(json, spelled));
-        let mut next = self.step(|jiter| jiter.next_object_bytes().map(key_in))?;
-        while let Some(key) = next {
-            if self.depth == 1
-                && let Some(keys) = &mut self.root_keys
-            {
-                keys.push(key.clone());
-            }
+        while let Some(key) = self.next_key(&mut object)? {
+            let key = key.get();
+            self.note_key(&key);
             self.under(&key, |value| member(value, &key))?;
-            next = self.step(|jiter| jiter.next_key_bytes().map(key_in))?;
         }
-        self.depth -= 1;
         Ok(())
+    }
+
+    /// Ends the object if it has no more members, and tells whether it did.
+    #[inline(always)]
+    pub fn ends(&mut self, object: &OpenObject) -> bool {
+        let end = steps::object_end(self.bytes(), self.at).filter(|_| object.before_key == b',');
+        if let Some(end) = end {
+            (self.at, self.depth) = (end, self.depth - 1);
+        }
+        end.is_some()
+    }
+
+    /// The next key, or None at the end of the object.
+    #[inline(always)]
+    fn next_key(&mut self, object: &mut OpenObject) -> Result<Option<Text<'j>>> {
+        if let Some((token, at)) = steps::short_key(self.bytes(), self.at, object.before_key) {
+            (self.at, object.before_key) = (at, b',');
+            return Ok(Some(Text::from_token(&self.json[token], false)));
+        }
+        match self.ends(object) {
+            true => Ok(None),
+            false => self.unusual_key(std::mem::replace(&mut object.before_key, b',')),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_key(&mut self, before_key: u8) -> Result<Option<Text<'j>>> {
+        let json = self.json;
+        let key = self.step(|jiter| {
+            let spelled = match before_key {
+                b'{' => jiter.next_object_bytes()?,
+                _ => jiter.next_key_bytes()?,
+            };
+            Ok(spelled.map(|spelled| {
+                let start = spelled.as_ptr().addr() - json.as_ptr().addr();
+                Text::from_token(
+                    &json[start - 1..=start + spelled.len()],
+                    spelled.contains(&b'\\'),
+                )
+            }))
+        })?;
+        self.depth -= usize::from(key.is_none());
+        Ok(key)
+    }
+
+    #[inline(always)]
+    #[allow(clippy::ptr_arg)] // A borrowed key stays borrowed.
+    fn note_key(&mut self, key: &Cow<'j, str>) {
+        if self.depth == 1
+            && let Some(keys) = &mut self.root_keys
+        {
+            keys.push(key.clone());
+        }
     }
 
     /// Passes over any value, checking its syntax and depth.
     #[inline(always)]
     pub fn skip(&mut self) -> Result<()> {
         match self.peek()? {
-            Kind::String => self.text().map(drop),
+            Kind::String => self.pass_string().map(drop),
             kind => self.skip_other(kind),
         }
     }
@@ -212,13 +325,10 @@ impl<'j> Reader<'j> {
                 self.depth -= 1;
             }
             Kind::Object => {
-                self.enter(Kind::Object)?;
-                let mut more = self.step(|jiter| Ok(jiter.next_object_bytes()?.is_some()))?;
-                while more {
+                let mut object = self.open_object()?;
+                while self.next_key(&mut object)?.is_some() {
                     self.skip()?;
-                    more = self.step(|jiter| Ok(jiter.next_key_bytes()?.is_some()))?;
                 }
-                self.depth -= 1;
             }
             Kind::Number => drop(self.number()?),
             _ => self.step(Jiter::next_skip)?,
@@ -295,14 +405,13 @@ impl<'j> Reader<'j> {
 
     /// Looks ahead in the next object, for the first key that `pick` makes something of.
     pub fn find_key<T>(&self, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let mut ahead = Jiter::new(self.rest());
-        let mut key = ahead.next_object().ok()??;
+        let mut ahead = Self::new(self.rest_text());
+        let mut object = ahead.open_object().ok()?;
         loop {
-            if let Some(picked) = pick(key) {
+            if let Some(picked) = pick(&ahead.next_key(&mut object).ok()??.get()) {
                 return Some(picked);
             }
-            ahead.next_skip().ok()?;
-            key = ahead.next_key().ok()??;
+            ahead.skip().ok()?;
         }
     }
 
@@ -318,6 +427,19 @@ impl<'j> Reader<'j> {
             Ok(found) => Fault::schema(format_args!("expected {expected}, found {}", found.name())),
             Err(fault) => fault,
         }
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &'j [u8] {
+        self.json.as_bytes()
+    }
+
+    #[cold]
+    fn unusual_step<T>(
+        &mut self,
+        take: impl FnOnce(&mut Jiter<'j>) -> std::result::Result<T, JiterError>,
+    ) -> Result<T> {
+        self.step(take)
     }
 
     /// Lets the parser take one step from here.
@@ -371,35 +493,5 @@ impl<'j> Reader<'j> {
             return Err(too_deep(Some(self.at)));
         }
         Ok(())
-    }
-}
-
-/// The text of the string in `json` that is spelled as `spelled`, a slice of it.
-#[inline(always)]
-fn short_text<'j>(json: &'j str, spelled: &[u8]) -> Cow<'j, str> {
-    const GLANCE: usize = 16;
-    let start = spelled.as_ptr().addr() - json.as_ptr().addr();
-    let end = start + spelled.len();
-    // One comparison of a fixed width is quicker than any of the right one.
-    match json.as_bytes()[start..].first_chunk::<GLANCE>() {
-        Some(near)
-            if spelled.len() <= GLANCE
-                && near
-                    .iter()
-                    .fold(true, |plain, &byte| plain & (byte != b'\\')) =>
-        {
-            Cow::Borrowed(&json[start..end])
-        }
-        _ => Text::from_token(&json[start - 1..=end]).into_cow(),
-    }
-}
-
-/// Text that the parser gave, as a slice of `json` unless it had to be unescaped.
-#[inline(always)]
-fn detach<'j>(json: &'j str, text: &str) -> Cow<'j, str> {
-    let at = text.as_ptr().addr().wrapping_sub(json.as_ptr().addr());
-    match json.get(at..at.wrapping_add(text.len())) {
-        Some(slice) => Cow::Borrowed(slice),
-        None => Cow::Owned(text.to_owned()),
     }
 }

@@ -33,6 +33,17 @@ impl<'j> Extra<'j> {
         self.0.as_ref().map_or(&[], |parts| &parts.order)
     }
 
+    /// Notes that `key` was read next, if an `O` keeps its order.
+    #[inline(always)]
+    #[allow(clippy::ptr_arg)] // A borrowed key stays borrowed.
+    pub fn note_key<O: Declared<'j>>(&mut self, key: &Cow<'j, str>) {
+        if O::KEEPS_ORDER {
+            let order = &mut self.edit().order;
+            order.reserve(O::KEYS.len().saturating_sub(order.len()));
+            order.push(key.clone());
+        }
+    }
+
     /// Both of those, to change.
     pub fn edit(&mut self) -> &mut ExtraParts<'j> {
         self.0.get_or_insert_default()
@@ -93,7 +104,7 @@ macro_rules! object {
 
         const _: () = {
             use $crate::diagnostic::Result;
-            use $crate::json::{Reader, Writer};
+            use $crate::json::{Reader, Writer, members};
             use $crate::schema::object::{self, pairs};
             use $crate::schema::{Declared, Extra, Load, Object, Save};
 
@@ -116,14 +127,14 @@ macro_rules! object {
                 fn load(reader: &mut Reader<$j>) -> Result<Self> {
                     $(let mut $key = None;)*
                     let mut extra = Extra::default();
-                    reader.object(|value, key| {
-                        if Self::KEEPS_ORDER {
-                            extra.edit().order.push(key.clone());
-                        }
-                        match &**key {
-                            $(stringify!($key) => object::once(&mut $key, value, Load::load),)*
-                            _ => Load::load(value).map(|raw| extra.edit().members.push((key.clone(), raw))),
-                        }
+                    members!(reader, |value| {
+                        $(stringify!($key) => {
+                            extra.note_key::<Self>(&stringify!($key).into());
+                            object::once(&mut $key, value, Load::load)
+                        },)*
+                    } else |key| {
+                        extra.note_key::<Self>(key);
+                        Load::load(value).map(|raw| extra.edit().members.push((key.clone(), raw)))
                     })?;
                     let loaded = Self { $($key: object::require($key, stringify!($key), reader)?,)* extra };
                     loaded.verify().or_else(|fault| reader.note(fault))?;

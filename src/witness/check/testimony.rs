@@ -121,7 +121,10 @@ fn check_line_breaks(questions: &QuestionIndex, mention: &Mention, sink: &mut Di
     };
     let suspect = match wording {
         Wording::Quoted(quoted) => breaks::may_have_unquoted_break(quoted.span),
-        Wording::Text(text) => text.escaped().is_none_or(breaks::may_spell_unquoted_break),
+        Wording::Text(text) if text.has_escapes() => {
+            breaks::may_spell_unquoted_break(text.spelling())
+        }
+        Wording::Text(text) => breaks::may_have_unquoted_break(text.spelling()),
     };
     if !suspect {
         return;

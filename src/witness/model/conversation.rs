@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::num::NonZeroU32;
 
 use crate::diagnostic::{Fault, Result, quote};
-use crate::json::{Kind, Reader, Text, Writer};
+use crate::json::{Kind, Reader, Text, Writer, members};
 use crate::schema::object::{missing, once, require};
 use crate::schema::{Field, List, Load, Raw, Save};
 
@@ -44,12 +44,11 @@ impl<'j> Load<'j> for Conversation<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         let (mut model, mut turns, mut max_tokens) = (None, None, None);
         let ((), json) = Raw::around(reader, |request| {
-            request.object(|value, key| match &**key {
+            members!(request, |value| {
                 "model" => once(&mut model, value, Field::<Text>::load),
                 "messages" => once(&mut turns, value, Load::load),
                 "max_tokens" => once(&mut max_tokens, value, Field::<NonZeroU32>::load),
-                _ => value.skip(),
-            })
+            } else |_| value.skip())
         })?;
         require(model, "model", reader)?;
         let turns = require(turns, "messages", reader)?;
@@ -80,33 +79,29 @@ impl Load<'_> for Role {
 
 impl<'j> Load<'j> for Turn<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        let is_user = |role: &Option<_>| matches!(role, Some(Field::Known(Role::User)));
         let (mut role, mut content) = (None, None);
         let (mut last_text, mut has_text, mut blocks) = (None, false, 0);
-        reader.object(|value, key| match &**key {
+        let mut each = |text: Option<Field<Text<'j>>>| {
+            blocks += 1;
+            if let Some(text) = text {
+                has_text |= text.known().is_none_or(|text| !text.is_blank());
+                last_text = Some(text);
+            }
+        };
+        members!(reader, |value| {
             "role" => once(&mut role, value, Load::load),
             "content" => once(&mut content, value, |value| {
-                let each = |text: Option<Field<Text<'j>>>| {
-                    blocks += 1;
-                    if let Some(text) = text {
-                        has_text |= text.known().is_none_or(|text| !text.is_blank());
-                        last_text = Some(text);
-                    }
-                };
-                Field::read(value, |value| {
-                    Ok(Raw::around(value, |value| texts(value, is_user(&role), each))?.1)
-                })
+                Field::read(value, |value| Ok(Raw::around(value, |v| texts(v, &mut each))?.1))
             }),
-            _ => value.skip(),
-        })?;
-        let is_user = is_user(&role);
+        } else |_| value.skip())?;
+        let is_user = matches!(role, Some(Field::Known(Role::User)));
         let role = require(role, "role", reader)?;
         let content = require(content, "content", reader)?;
         let last_text = match content {
             Field::Known(_) => last_text,
             gap => Some(gap.and_then(|_| Field::Invalid)),
         };
-        let unescaped = |text: Field<Text<'j>>| text.and_then(|text| Field::Known(text.into_cow()));
+        let unescaped = |text: Field<Text<'j>>| text.and_then(|text| Field::Known(text.get()));
         Ok(Self {
             role,
             last_text: last_text.filter(|_| is_user).map(unescaped),
@@ -122,8 +117,8 @@ impl<'j> Turn<'j> {
     pub fn text(&self) -> Field<String> {
         self.content.and_then(|content| {
             let mut blocks = Vec::new();
-            let read = texts(&mut Reader::new(content.json()), true, |text| match text {
-                Some(Field::Known(text)) => blocks.push(text.into_cow()),
+            let read = texts(&mut Reader::new(content.json()), |text| match text {
+                Some(Field::Known(text)) => blocks.push(text.get()),
                 Some(Field::Redacted(marker)) => blocks.push(marker.to_string().into()),
                 Some(Field::Invalid) | None => {}
             });
@@ -157,18 +152,15 @@ impl<'j> Turn<'j> {
 
 /// Gives `each` the text of every block of a message's content, or None if it is no text block.
 /// A block that is not known may have been one.
-///
-/// Text that is `wanted` is unescaped in the same pass.
 #[inline]
 fn texts<'j>(
     content: &mut Reader<'j>,
-    wanted: bool,
     mut each: impl FnMut(Option<Field<Text<'j>>>),
 ) -> Result<()> {
     match content.peek()? {
-        Kind::String => text(content, wanted).map(Some).map(each),
+        Kind::String => Load::load(content).map(Some).map(each),
         Kind::Array => content.array(|item| {
-            each(match Field::read(item, |item| block(item, wanted))? {
+            each(match Field::read(item, block)? {
                 Field::Known(text) => text,
                 gap => Some(gap.and_then(|_| Field::Invalid)),
             });
@@ -178,29 +170,20 @@ fn texts<'j>(
     }
 }
 
-#[inline]
-fn text<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Field<Text<'j>>> {
-    Field::read(reader, |reader| match wanted {
-        true => reader.string().map(Text::from),
-        false => reader.text(),
-    })
-}
-
 /// Reads a block, and gives its text if it is a text block.
 #[inline]
-fn block<'j>(reader: &mut Reader<'j>, wanted: bool) -> Result<Option<Field<Text<'j>>>> {
+fn block<'j>(reader: &mut Reader<'j>) -> Result<Option<Field<Text<'j>>>> {
     let (mut is_text, mut body) = (None, None);
-    reader.object(|value, key| match &**key {
+    members!(reader, |value| {
         "type" => once(&mut is_text, value, |kind| {
-            Field::read(kind, |kind| Ok(kind.word()? == "text"))
+            Field::read(kind, |kind| Ok(kind.string()? == "text"))
         }),
         // A block of an unknown type may hold anything under this key.
         "text" => once(&mut body, value, |value| match value.peek()? {
-            Kind::String => text(value, wanted).map(Ok),
+            Kind::String => Load::load(value).map(Ok),
             _ => value.attempt(|value| Err(value.unexpected(Kind::String.name()))),
         }),
-        _ => value.skip(),
-    })?;
+    } else |_| value.skip())?;
     match is_text.ok_or_else(|| missing("type"))? {
         Field::Known(true) => {
             let body = body.ok_or_else(|| missing("text"))?;

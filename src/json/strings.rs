@@ -1,0 +1,228 @@
+//! The two vector kernels for JSON strings: one finds where a string ends, and one unescapes it.
+//!
+//! Records are mostly long prose and JSON within strings, where a parser that stops at every
+//! escape spends most of its time. These work on 64 bytes at a time, as one bit for each byte.
+//! They only ever accept: a string that is wrong or unusual is left to the parser.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64};
+
+const BLOCK: usize = 64;
+
+/// By the low four bits of the letter after a backslash: that letter, and what the two stand for.
+/// A quote needs no table. `\b` has the bits of `\r`, and is rare enough to be left out.
+const LETTERS: [u8; 16] = *b"\xff\xffr\xfft\xfff\xff\xff\xff\xff\xff\\\xffn/";
+const MEANINGS: [u8; 16] = *b"..\r.\t.\x0c.....\\.\n/";
+
+/// The extent of a valid string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// How many bytes come before its closing quote.
+    pub length: usize,
+    /// Whether it has a backslash.
+    pub has_escapes: bool,
+}
+
+/// The length of the string that `rest` continues after its opening quote, if it is short and
+/// has no escapes. That is true of nearly all keys, and is told without a call.
+#[inline(always)]
+pub fn glance(rest: &[u8]) -> Option<usize> {
+    let start = rest.first_chunk::<16>()?;
+    let stops = dispatch!(Level::baseline(), simd => {
+        let bytes = u8x16::load_array_ref(simd, start);
+        (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1f)).to_bitmask()
+    });
+    let length = stops.trailing_zeros() as usize;
+    (start.get(length) == Some(&b'"')).then_some(length)
+}
+
+/// Measures the string that `rest` continues after its opening quote. None leaves it to the parser.
+pub fn measure(level: Level, rest: &[u8]) -> Option<Extent> {
+    dispatch!(level, simd => measure_with(simd, rest))
+}
+
+/// The text of a valid string that is `spelled` so between its quotes.
+#[allow(unsafe_code)] // Checking the result again would cost a third of the unescaping.
+pub fn unescape(level: Level, spelled: &str) -> String {
+    let text = dispatch!(level, simd => unescape_with(simd, spelled.as_bytes()));
+    debug_assert!(str::from_utf8(&text).is_ok());
+    // SAFETY: the bytes are those of `spelled`, with only ASCII removed, or replaced by ASCII or
+    // by an encoded `char`. That holds for any input, valid JSON or not.
+    unsafe { String::from_utf8_unchecked(text) }
+}
+
+#[inline(always)]
+fn measure_with<S: Simd>(simd: S, rest: &[u8]) -> Option<Extent> {
+    let (mut at, mut escapes, mut any_escaped) = (0, Escapes::default(), 0);
+    loop {
+        let bytes = load(simd, rest.get(at..)?);
+        let quotes = bytes.simd_eq(b'"').to_bitmask();
+        let escaped = escapes.next(bytes).escaped;
+        let closing = quotes & !escaped;
+        // The bits up to the first closing quote, or all if there is none.
+        let within = closing ^ closing.wrapping_sub(1);
+        let unusual = escaped & !quotes & !is_simple_letter(bytes) & within;
+        let controls = bytes.simd_le(0x1f).to_bitmask() & within;
+        any_escaped |= escaped & within;
+        if unusual | controls != 0 {
+            let whole = whole_code_units(bytes, unusual).filter(|_| controls == 0)?;
+            if whole < BLOCK {
+                (at, escapes) = (at + whole, Escapes::default());
+                continue;
+            }
+        }
+        if closing != 0 {
+            return Some(Extent {
+                length: at + closing.trailing_zeros() as usize,
+                has_escapes: any_escaped != 0,
+            });
+        }
+        at += BLOCK;
+    }
+}
+
+/// Checks that the escaped letters at `letters` all start valid `\uXXXX`, with surrogates in
+/// pairs. Gives how much of the block that holds for: one near its end is left for the next.
+#[inline(always)]
+fn whole_code_units<S: Simd>(bytes: u8x64<S>, letters: u64) -> Option<usize> {
+    // From here on, a pair that starts with its `u` would not fit.
+    const NEAR_END: u64 = !0 << (BLOCK - r"uD83D\uDE42".len() + 1);
+    let lower = bytes | 0x20;
+    let digits = (bytes - b'0').simd_le(9).to_bitmask();
+    let hex = digits | (lower - b'a').simd_le(5).to_bitmask();
+    let has_digits = (hex >> 1) & (hex >> 2) & (hex >> 3) & (hex >> 4);
+    let surrogates =
+        letters & (lower.simd_eq(b'd').to_bitmask() >> 1) & (lower.simd_ge(b'8').to_bitmask() >> 2);
+    let low = surrogates & (lower.simd_ge(b'c').to_bitmask() >> 2) & has_digits;
+    let put_off = letters & !low & NEAR_END;
+    let checked = letters & put_off.wrapping_sub(1) & !put_off;
+    let is_valid = checked & !(bytes.simd_eq(b'u').to_bitmask() & has_digits) == 0
+        && (surrogates & !low & checked) << r"\uD83D".len() == low & checked;
+    let whole = match put_off {
+        0 => BLOCK,
+        _ => put_off.trailing_zeros() as usize - 1,
+    };
+    is_valid.then_some(whole)
+}
+
+#[inline(always)]
+fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(spelled.len() + BLOCK);
+    let (mut at, mut escapes) = (0, Escapes::default());
+    while at < spelled.len() {
+        let bytes = load(simd, &spelled[at..]);
+        let Marks { escaping, escaped } = escapes.next(bytes);
+        let simple = escaped & is_simple_letter(bytes);
+        let unusual = escaped & !simple & !bytes.simd_eq(b'"').to_bitmask();
+        let meanings = look_up(MEANINGS, bytes);
+        let translated = mask8x64::from_bitmask(simd, simple).select(meanings, bytes);
+        let kept = translated.compress(mask8x64::from_bitmask(simd, !escaping));
+        let mut append = |length: usize| {
+            let dropped = (escaping & (u64::MAX >> (BLOCK - length.max(1)))).count_ones() as usize;
+            let end = text.len() + length.saturating_sub(dropped);
+            text.extend_from_slice(kept.as_array());
+            text.truncate(end);
+        };
+        if unusual == 0 {
+            append(BLOCK.min(spelled.len() - at));
+            at += BLOCK;
+        } else {
+            let letter = (unusual.trailing_zeros() as usize).min(spelled.len() - at);
+            append(letter);
+            at = push_unusual(spelled, at + letter, &mut text);
+            escapes = Escapes::default();
+        }
+    }
+    text
+}
+
+/// Appends what the run of `\uXXXX` stands for whose first `u` is at `letter`, or else a `\b`.
+/// Gives the offset after it.
+#[inline(always)]
+fn push_unusual(spelled: &[u8], letter: usize, text: &mut Vec<u8>) -> usize {
+    let unit_at = |at: usize| match spelled.get(at..at + 6) {
+        Some(&[b'\\', b'u', a, b, c, d]) if [a, b, c, d].is_ascii() => {
+            Some(hex_value([a, b, c, d]))
+        }
+        _ => None,
+    };
+    let mut at = letter - 1;
+    while let Some(mut point) = unit_at(at) {
+        at += 6;
+        if let (0xd800..0xdc00, Some(low)) = (point, spelled.get(at).and_then(|_| unit_at(at))) {
+            (point, at) = (0x1_0000 + ((point & 0x3ff) << 10) + (low & 0x3ff), at + 6);
+        }
+        let character = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
+        let (mut encoded, end) = ([0; 4], text.len() + character.len_utf8());
+        character.encode_utf8(&mut encoded);
+        text.extend_from_slice(&encoded);
+        text.truncate(end);
+    }
+    if at < letter && spelled.get(letter) == Some(&b'b') {
+        text.push(0x08);
+        return letter + 1;
+    }
+    at.max(letter)
+}
+
+/// The number that four hexadecimal digits spell.
+#[inline(always)]
+fn hex_value(digits: [u8; 4]) -> u32 {
+    let bytes = u32::from_be_bytes(digits);
+    // A letter has bit 6 set, and is worth nine more than its low four bits.
+    let values = (bytes & 0x0f0f_0f0f) + 9 * ((bytes >> 6) & 0x0101_0101);
+    let pairs = (values | (values >> 4)) & 0x00ff_00ff;
+    (pairs | (pairs >> 8)) & 0xffff
+}
+
+/// The next block of `rest`, with zeros after its end.
+#[inline(always)]
+fn load<S: Simd>(simd: S, rest: &[u8]) -> u8x64<S> {
+    match rest.first_chunk() {
+        Some(block) => u8x64::load_array_ref(simd, block),
+        None => {
+            let mut padded = [0; BLOCK];
+            padded[..rest.len()].copy_from_slice(rest);
+            u8x64::load_array(simd, padded)
+        }
+    }
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(table: [u8; 16], bytes: u8x64<S>) -> u8x64<S> {
+    u8x64::block_splat(u8x16::load_array(bytes.simd, table)).swizzle_dyn_within_blocks(bytes & 0x0f)
+}
+
+#[inline(always)]
+fn is_simple_letter<S: Simd>(bytes: u8x64<S>) -> u64 {
+    look_up(LETTERS, bytes).simd_eq(bytes).to_bitmask()
+}
+
+/// Tells, block after block, which backslashes escape and which are escaped themselves.
+#[derive(Default)]
+struct Escapes {
+    /// 1 if the block before ended with a backslash that escapes.
+    carry: u64,
+}
+
+struct Marks {
+    /// The backslashes that start an escape.
+    escaping: u64,
+    /// The bytes after those.
+    escaped: u64,
+}
+
+impl Escapes {
+    #[inline(always)]
+    fn next<S: Simd>(&mut self, bytes: u8x64<S>) -> Marks {
+        const EVEN: u64 = 0x5555_5555_5555_5555;
+        let backslashes = bytes.simd_eq(b'\\').to_bitmask() & !self.carry;
+        // In a run of backslashes every other one escapes, from the first. Adding the first bit
+        // of a run carries through it and clears it, which tells the runs that start on an even bit.
+        let starts = backslashes & !(backslashes << 1);
+        let odd_runs = backslashes.wrapping_add(starts & EVEN);
+        let escaping = backslashes & (odd_runs ^ EVEN);
+        let escaped = (escaping << 1) | std::mem::replace(&mut self.carry, escaping >> 63);
+        Marks { escaping, escaped }
+    }
+}
