@@ -1,5 +1,6 @@
 """Checking that records agree with themselves."""
 
+import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from onrecord import _core
 from onrecord._archive import OnProgress, Options, StrPath, Tools, follow, tool_names
+from onrecord._core.recall import read_messages
 from onrecord._errors import ArchiveError, RecordError, UncalledToolWarning
 from onrecord._report import Finding, Report
 
@@ -23,16 +25,17 @@ def check(
     record: "str | bytes | Mapping[str, Any] | Testimony | Decision",
     *,
     tools: Tools = None,
+    messages: str | None = None,
 ) -> list[Finding]:
     """All that is wrong with one record: its JSON, its decoded JSON or its model.
 
-    Bad input is a finding, never an exception. `tools` is as for `validate`, and a name in it
-    that no call has gives an `UncalledToolWarning`.
+    Bad input is a finding, never an exception. `tools` and `messages` are as for `validate`, and a
+    tool that no call has gives an `UncalledToolWarning`.
     """
     try:
         if not isinstance(record, str | bytes):
             record = _as_json(record)
-        findings, uncalled = _core.check(record, tool_names(tools))
+        findings, uncalled = _core.check(record, tool_names(tools), messages)
     except RecordError as error:
         return [Finding(None, 1, error.path, error.code, "error", error.cause)]
     for name in uncalled:
@@ -49,7 +52,21 @@ def _as_json(record: Any) -> str | bytes:
             names = _core.encode_json([{"name": name} for name in listed])
             return f'{{"data":{text},"attachments":{names}}}'
         return text
-    return _core.encode_json(record)
+    try:
+        return _core.encode_json(record)
+    except RecordError as error:
+        # A conversation may hold half a surrogate pair, which only JSON's escapes can spell.
+        if "surrogate" not in error.cause or not _is_conversation(record):
+            raise
+        return json.dumps(record, default=dict)
+
+
+def _is_conversation(record: Any) -> bool:
+    try:
+        read_messages(record)
+    except RecordError:
+        return False
+    return True
 
 
 def validate(
@@ -59,18 +76,21 @@ def validate(
     progress: OnProgress | None = None,
     max_findings: int | None = 10_000,
     tools: Tools = None,
+    messages: str | None = None,
 ) -> Report:
     """Check every record in the files and folders at `paths`; `-` is standard input.
 
     `jobs` is the number of threads, by default one for each core. With an `executor`, the files
     go to its workers, which must see the same paths. `progress` is called now and then with a
     `Progress`. The report keeps the first `max_findings` findings, or all for None. `tools`
-    names the only tools whose outputs count as memory in a recall conversation.
+    names the only tools whose outputs count as memory in a conversation. `messages` is a JSON
+    pointer to the conversation within each record, if it stands under a key of its own.
 
     Raises `ArchiveError` if a file cannot be read whole, or if there are no records at all.
     The error's `report` has all that was found.
     """
-    listing, options = _core.Listing(paths), Options(jobs, tool_names(tools), max_findings)
+    listing = _core.Listing(paths)
+    options = Options(jobs, tool_names(tools), max_findings, messages)
     if executor is None:
         report = follow(_core.validate(listing, options, "objects"), listing, progress)
     else:

@@ -42,6 +42,8 @@ pub struct Block {
     /// The stream's bytes, and stale ones after them.
     bytes: Vec<u8>,
     units: Vec<Unit>,
+    /// Whether no block before it had a stretch.
+    is_first: bool,
     /// Why records in it went unread, though the file could be read on after them.
     pub problems: Vec<String>,
 }
@@ -55,6 +57,12 @@ impl Block {
         if self.bytes.len() > MAX_KEPT_BYTES {
             self.bytes = Vec::new();
         }
+    }
+
+    /// The first stretch of the stream, if this block has it and it has bytes to read.
+    pub fn first_of_stream(&self) -> Option<(Position, &[u8])> {
+        let Unit { position, bytes } = self.units.first().filter(|_| self.is_first)?;
+        Some((*position, &self.bytes[bytes.clone().ok()?]))
     }
 
     fn grow_to(&mut self, length: usize) -> io::Result<()> {
@@ -78,6 +86,8 @@ pub struct Framer {
     position: Position,
     consumed: u64,
     filler: u64,
+    /// Whether any stretch has been cut.
+    has_begun: bool,
 }
 
 impl Framer {
@@ -93,6 +103,7 @@ impl Framer {
             position: Position::START,
             consumed: 0,
             filler: 0,
+            has_begun: false,
         }
     }
 
@@ -116,6 +127,8 @@ impl Framer {
                 doubled => doubled,
             };
         };
+        block.is_first = !self.has_begun;
+        self.has_begun |= !block.units.is_empty();
         self.unread
             .shrink_to(MAX_KEPT_BYTES.max(2 * self.unread.len()));
         self.unread.extend(&block.bytes[cut..filled]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::validate::Validate;
 use crate::diagnostic::{Diagnostics, Fault, Position, Severity};
-use crate::record::{Entry, Record};
+use crate::record::{Entry, Reading, Record};
 use crate::report::{Finding, FindingMaker};
 use crate::scan::{Job, Outbox, Problem, Sink};
 
@@ -13,8 +13,8 @@ use crate::scan::{Job, Outbox, Problem, Sink};
 pub struct Extracted {
     /// Where it starts.
     pub position: Position,
-    /// `testimony`, `decision`, `conversation`, `redacted`, `skipped` or `unreadable`; or
-    /// `elsewhere` for a neighbour of the wanted line, of which only the position is given.
+    /// `testimony`, `decision`, `conversation`, `redacted`, `chain`, `skipped` or `unreadable`;
+    /// or `elsewhere` for a neighbour of the wanted line, of which only the position is given.
     pub kind: &'static str,
     /// Its text, with its wrappers. Empty unless it is one of the first three kinds.
     pub json: String,
@@ -70,6 +70,7 @@ impl Job for Extract {
             Ok(Record::Decision(..)) => ("decision", entry.whole),
             Ok(Record::Conversation(_)) => ("conversation", entry.json),
             Ok(Record::Redacted) => ("redacted", ""),
+            Ok(Record::Skipped) if entry.is_part_of_chain() => ("chain", ""),
             Ok(Record::Skipped) => ("skipped", ""),
             Err(_) => ("unreadable", ""),
         };
@@ -88,6 +89,13 @@ impl Job for Extract {
             .check_entry(entry, &mut Diagnostics::new(&mut keep));
         output.weight += json.len() + (1 + record.findings.len()) * Finding::WEIGHT;
         output.records.push(record);
+    }
+
+    fn reading(&self) -> Reading<'_> {
+        Reading {
+            keeps_log_text: true,
+            ..self.validate.reading()
+        }
     }
 
     fn weight(output: &Extracts) -> usize {

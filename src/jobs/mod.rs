@@ -8,6 +8,7 @@ pub mod verify;
 use std::num::NonZeroUsize;
 
 use crate::input::files::Listing;
+use crate::record::Reading;
 use crate::report::{Format, Report};
 
 /// What the user chose, for any job.
@@ -17,11 +18,21 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// The only tools whose outputs count as memory. None counts them all.
     pub tools: Option<Vec<String>>,
+    /// A JSON pointer to the conversation within each record, if it stands under a key of its own.
+    pub messages: Option<String>,
     /// How many findings to keep.
     pub max_findings: usize,
 }
 
 impl Options {
+    /// How conversations are to be read.
+    pub fn reading(&self) -> Reading<'_> {
+        Reading {
+            messages: self.messages.as_deref(),
+            keeps_log_text: false,
+        }
+    }
+
     /// The report on `listing`, before any of its files is read.
     pub fn report(&self, listing: &Listing, format: Format) -> Report {
         let mut report = Report::new(format, self.max_findings);

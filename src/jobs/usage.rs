@@ -10,7 +10,7 @@ use super::Options;
 use super::validate::tally_entry;
 use crate::diagnostic::Fault;
 use crate::recall::{Conversation, Footer, Retrieved, check_outputs, first_citations};
-use crate::record::{Entry, Record};
+use crate::record::{Entry, Reading, Record};
 use crate::report::{Finding, Report, Tally};
 use crate::scan::{Job, Outbox, Problem, Sink};
 
@@ -143,10 +143,20 @@ impl Job for CountUsage {
             Err(_) => {}
         }
         tally_entry(entry, &self.0, sample, |sink| match &entry.record {
-            Ok(Record::Conversation(conversation)) => check_outputs(conversation, tools, sink),
+            Ok(Record::Conversation(conversation)) => {
+                entry
+                    .wrong_values
+                    .iter()
+                    .for_each(|fault| sink.add(fault.clone()));
+                check_outputs(conversation, tools, sink);
+            }
             Ok(_) => {}
             Err(fault) => sink.add(Fault::clone(fault)),
         });
+    }
+
+    fn reading(&self) -> Reading<'_> {
+        self.0.reading()
     }
 
     fn weight(sample: &Sample) -> usize {

@@ -2,10 +2,10 @@
 
 use super::Options;
 use crate::diagnostic::{Code, Diagnostics, Fault, Position, Severity};
-use crate::input::{MAX_RECORD_BYTES, too_large};
+use crate::input::{MAX_RECORD_BYTES, blanks, too_large};
 use crate::log::{Download, Served};
 use crate::recall;
-use crate::record::{Entry, Record, read_entries};
+use crate::record::{Entry, Reading, Record};
 use crate::report::{Counts, Finding, FindingMaker, Tally};
 use crate::scan::{Job, Outbox};
 use crate::witness::check::{check_decision, check_testimony};
@@ -60,9 +60,18 @@ impl Validate {
         let stretch = (json.len() <= MAX_RECORD_BYTES)
             .then_some(json)
             .ok_or_else(too_large);
-        read_entries(Position::START, stretch, &mut |entry| {
+        let (start, reading) = (Position::START, self.reading());
+        reading.entries(start, stretch.clone(), &mut |entry| {
             self.visit(entry, &mut tally)
         });
+        // A line of a log is no record, so only then is it worth asking whether this is a log.
+        if tally.counts.invalid > 0
+            && let Some(mut log) = reading.log(start, &json[blanks(json)..])
+        {
+            tally = Outbox::holding();
+            log.add(start, stretch);
+            log.finish(&mut |entry| self.visit(entry, &mut tally));
+        }
         if tally.counts.records == 0 {
             let message = match tally.counts.skipped {
                 0 => "the wrapper holds no records",
@@ -116,7 +125,11 @@ impl Job for Validate {
 
     fn visit(&self, entry: &Entry, tally: &mut Outbox<Tally>) {
         tally_entry(entry, &self.0, tally, |sink| self.check_entry(entry, sink));
-        tally.needs_verify |= matches!(entry.served(), Some(Served::Link | Served::Aside));
+        tally.needs_verify |= entry.is_part_of_chain();
+    }
+
+    fn reading(&self) -> Reading<'_> {
+        self.0.reading()
     }
 
     fn weight(tally: &Tally) -> usize {

@@ -9,7 +9,7 @@ use pyo3::types::PyList;
 
 use super::input::json_bytes;
 use super::report::{self, finding};
-use super::scan::{Deliver, Listing, Scan, options};
+use super::scan::{Deliver, Listing, Scan, options, pointer};
 use crate::diagnostic::{Code, Position};
 use crate::input::{MAX_RECORD_BYTES, stream, too_large};
 use crate::jobs::Options;
@@ -62,10 +62,12 @@ fn read_text(path: PathBuf) -> PyResult<String> {
 fn check<'py>(
     data: &Bound<'py, PyAny>,
     tools: Option<Vec<String>>,
+    messages: Option<String>,
 ) -> PyResult<(Vec<Bound<'py, PyAny>>, Vec<String>)> {
     let (py, bytes) = (data.py(), json_bytes(data)??);
     let validate = Validate(Options {
         tools,
+        messages: pointer(messages),
         ..Options::default()
     });
     let tally = py.detach(|| validate.check(bytes));

@@ -55,6 +55,13 @@ impl Listing {
         self.0.files.iter().map(|file| file.as_os_str()).collect()
     }
 
+    /// The files that may hold records and are not read, each with the reason.
+    #[getter]
+    fn unread(&self) -> Vec<(&OsStr, &str)> {
+        let unread = self.0.unread.iter();
+        unread.map(|(file, why)| (file.as_os_str(), *why)).collect()
+    }
+
     #[getter]
     fn bytes(&self) -> Option<u64> {
         self.0.bytes
@@ -75,9 +82,18 @@ pub fn options(chosen: &Bound<PyAny>) -> PyResult<Options> {
         most => most.map_or(usize::MAX, |most| most as usize),
     };
     Ok(Options {
+        messages: pointer(chosen.getattr("messages")?.extract()?),
         threads: threads.transpose()?,
         tools: chosen.getattr("tools")?.extract()?,
         max_findings,
+    })
+}
+
+/// The JSON pointer that the user meant, who may have left out its first slash.
+pub fn pointer(given: Option<String>) -> Option<String> {
+    given.map(|given| match given.is_empty() || given.starts_with('/') {
+        true => given,
+        false => format!("/{given}"),
     })
 }
 

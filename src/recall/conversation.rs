@@ -8,8 +8,8 @@ use super::dialect;
 use super::output::{Output, Payload, Retrieved};
 use super::place::{Place, Places};
 use super::turns::{Turn, Turns};
-use crate::diagnostic::{Fault, Result};
-use crate::json::{self, Cursor, Reader};
+use crate::diagnostic::{Position, Result};
+use crate::json::{Cursor, Reader};
 
 /// A conversation that borrows from its JSON text.
 pub type Conversation<'j> = ConversationOf<Reader<'j>>;
@@ -155,13 +155,17 @@ pub fn is_memory(name: &str, tools: Option<&[String]>) -> bool {
 impl<C: Cursor> ConversationOf<C> {
     /// Reads a request, a response, a list of messages or one message.
     pub fn read(cursor: &mut C) -> Result<Self> {
-        Self::read_if_known(cursor)?.ok_or_else(dialect::unknown_form)
+        let mut builder = Builder::default();
+        match dialect::read_conversation(&mut builder, cursor, true)? {
+            true => builder.finish(),
+            false => Err(dialect::unknown_form()),
+        }
     }
 
-    /// Like [`Self::read`], but an object without the keys of any conversation gives `None`.
+    /// Reads a record that may be a conversation. Any other, or a lone message, gives `None`.
     pub fn read_if_known(cursor: &mut C) -> Result<Option<Self>> {
         let mut builder = Builder::default();
-        let is_known = dialect::read_conversation(&mut builder, cursor)?;
+        let is_known = dialect::read_conversation(&mut builder, cursor, false)?;
         is_known.then(|| builder.finish()).transpose()
     }
 
@@ -255,17 +259,31 @@ impl<'j> Conversation<'j> {
             }
             first => first.and_then(|first| reader.finish().and(first)),
         };
-        read.map_err(|fault| fault.locate(text.as_bytes(), crate::diagnostic::Position::START))
+        read.map_err(|fault| fault.locate(text.as_bytes(), Position::START))
+    }
+
+    /// Reads the conversation at a JSON `pointer` within a record, and gives its JSON too. The
+    /// instructions and tools that stand on the way there count as shown to the agent.
+    pub fn read_at(
+        record: &mut Reader<'j>,
+        pointer: &str,
+    ) -> Result<Option<(&'j str, Result<Self>)>> {
+        let (mut builder, steps) = (Builder::default(), pointer.split('/').skip(1));
+        let steps: Vec<_> = steps
+            .map(|step| step.replace("~1", "/").replace("~0", "~"))
+            .collect();
+        let found = dialect::read_conversation_at(&mut builder, record, &steps)?;
+        Ok(found.map(|(read, json)| (json, read.and_then(|()| builder.finish()))))
     }
 
     fn read_lines(text: &'j str) -> Result<Self> {
-        let (mut builder, mut reader) = (Builder::default(), json::Reader::new(text));
+        let (mut builder, mut reader) = (Builder::default(), Reader::new(text));
         for index in 0.. {
             if reader.rest().trim_ascii().is_empty() {
                 break;
             }
             let line = dialect::read_item_at(&mut builder, "", index, &mut reader);
-            line.map_err(|fault: Box<Fault>| fault.under(index))?;
+            line.map_err(|fault| fault.under(index))?;
         }
         builder.finish()
     }

@@ -22,29 +22,25 @@ use crate::json::{self, Layout, Reader};
 /// Arguments up to this size are kept whole, so that a KIP command can be read later.
 const MAX_KEPT_ARGUMENTS: usize = 4096;
 
-type Owned = Reader<'static>;
-
 /// A log that is being read. The paths of its findings start with the number of their line.
 #[derive(Default)]
 pub struct Log {
-    builder: Builder<Owned>,
+    builder: Builder<Reader<'static>>,
     /// A hash of each word with a digit that the agent was given.
     words: HashSet<u64>,
     has_question: bool,
-    /// Where the assistant's last turn starts in what was said. Only that turn keeps its text.
-    answer: usize,
+    /// Which of all that was said is the assistant's last turn, which alone keeps its text.
+    answer: Vec<usize>,
 }
 
 impl Log {
     /// Reads the JSON on line `number`. After a fault, call [`Log::skip_line`].
-    pub fn add_line(&mut self, number: usize, json: &str) -> Result<()> {
+    pub fn add_line(&mut self, number: usize, json: &mut Reader) -> Result<()> {
         let mut line = Builder {
             conversation: ConversationOf::new(mem::take(self.builder.outline())),
             progress: mem::take(&mut self.builder.progress),
         };
-        let read = json::read(json, |json| {
-            dialect::read_item_at(&mut line, "", number, json)
-        });
+        let read = dialect::read_item_at(&mut line, "", number, json);
         let Builder {
             conversation,
             progress,
@@ -76,93 +72,57 @@ impl Log {
     }
 
     /// The conversation of all the lines.
-    pub fn finish(self) -> Conversation<'static> {
+    pub fn finish<'a>(self) -> Conversation<'a> {
         drop(self.words);
-        self.builder.finish().expect("its text was read before")
+        let read = self.builder.finish().expect("its text was read before");
+        let shown = read.shown.into_iter();
+        ConversationOf {
+            calls: read.calls.into_iter().map(owned_call).collect(),
+            results: read.results.into_iter().map(owned_result).collect(),
+            said: read.said.into_iter().map(owned_said).collect(),
+            shown: shown
+                .map(|(place, shown)| (place, shown.into_owned()))
+                .collect(),
+            outline: read.outline,
+        }
     }
 
-    fn add_said(&mut self, said: Said<Reader>) {
-        let Said {
-            place,
-            turn,
-            speaker,
-            is_aside,
-            ..
-        } = said;
-        let is_kept = match speaker {
-            Speaker::Assistant => !is_aside,
-            Speaker::User => !mem::replace(&mut self.has_question, true),
-            _ => false,
-        };
-        if speaker != Speaker::Assistant {
-            self.add_words(place, &said.text);
-            self.add_named_ids(place, &said.text);
+    fn add_said(&mut self, mut said: Said<Reader>) {
+        if said.speaker != Speaker::Assistant {
+            self.add_words(said.place, &said.text);
+            self.add_named_ids(said.place, &said.text);
         }
         let all = &mut self.builder.conversation.said;
-        if speaker == Speaker::Assistant
-            && is_kept
-            && all.get(self.answer).is_none_or(|last| last.turn != turn)
-        {
-            let earlier = all[self.answer..]
-                .iter_mut()
-                .filter(|said| said.speaker == speaker);
-            earlier.for_each(|said| said.text = Payload::Missing);
-            self.answer = all.len();
+        match said.speaker {
+            Speaker::Assistant if !said.is_aside => {
+                if self
+                    .answer
+                    .first()
+                    .is_some_and(|&first| all[first].turn != said.turn)
+                {
+                    self.answer
+                        .drain(..)
+                        .for_each(|earlier| all[earlier].text = Payload::Missing);
+                }
+                self.answer.push(all.len());
+            }
+            Speaker::User if !self.has_question => self.has_question = true,
+            _ => said.text = Payload::Missing,
         }
-        let text = if is_kept {
-            said.text.into_owned()
-        } else {
-            Payload::Missing
-        };
-        all.push(Said {
-            place,
-            turn,
-            speaker,
-            is_aside,
-            text,
-        });
+        all.push(owned_said(said));
     }
 
-    fn add_call(&mut self, call: Call<Reader>) {
-        let ids = ids_in_arguments(&call);
-        let arguments = match (&call.arguments, call.arguments.json()) {
-            (Payload::Prose(text), _) => {
-                Payload::Prose(Cow::Borrowed(if text.is_empty() { "" } else { "…" }))
-            }
-            (_, Some(json)) if json.len() <= MAX_KEPT_ARGUMENTS && names_kip_read(json) => {
-                Payload::Json(json.to_owned().into())
-            }
-            _ if ids.is_empty() => Payload::Missing,
-            _ => {
-                let (json, ()) = json::write(Layout::Compact, |out| {
-                    out.object(|out| ids.iter().for_each(|(key, id)| out.key(key).string(id)));
-                });
-                Payload::Json(json.into())
-            }
-        };
-        self.builder.conversation.calls.push(Call {
-            id: call.id.map(owned),
-            name: owned(call.name),
-            arguments,
-            takes_text: call.takes_text,
-            due: call.due,
-            place: call.place,
-            turn: call.turn,
-            result: None,
-        });
+    fn add_call(&mut self, mut call: Call<Reader>) {
+        if let Some(less) = shortened_arguments(&call) {
+            call.arguments = less;
+        }
+        self.builder.conversation.calls.push(owned_call(call));
     }
 
-    fn add_result(&mut self, result: ToolResult<Reader>) {
+    fn add_result(&mut self, mut result: ToolResult<Reader>) {
         self.add_words(result.place, &result.output.payload);
-        self.builder.conversation.results.push(ToolResult {
-            id: result.id.map(owned),
-            name: result.name.map(owned),
-            output: result.output.without_text(),
-            answers: result.answers,
-            place: result.place,
-            turn: result.turn,
-            call: None,
-        });
+        result.output.drop_text();
+        self.builder.conversation.results.push(owned_result(result));
     }
 
     /// Keeps the words that may be ids, each where it first stood.
@@ -189,13 +149,66 @@ impl Log {
     }
 }
 
-fn owned(text: Cow<str>) -> Cow<'static, str> {
+/// What the checks need of a call's arguments, unless that is all of them.
+fn shortened_arguments<'j>(call: &Call<Reader<'j>>) -> Option<Payload<Reader<'j>>> {
+    let Some(json) = call.arguments.json() else {
+        let is_text = matches!(&call.arguments, Payload::Prose(text) if !text.is_empty());
+        return is_text.then(|| Payload::Prose("…".into()));
+    };
+    // The result of a KIP command is read by what the command asks.
+    let may_be_kip = || {
+        ["FIND", "LIST", "DESCRIBE"]
+            .iter()
+            .any(|verb| json.contains(verb))
+    };
+    if json.len() <= MAX_KEPT_ARGUMENTS && may_be_kip() {
+        return None;
+    }
+    let ids = ids_in_arguments(call);
+    if ids.is_empty() {
+        return Some(Payload::Missing);
+    }
+    let (json, ()) = json::write(Layout::Compact, |out| {
+        out.object(|out| ids.iter().for_each(|(key, id)| out.key(key).string(id)));
+    });
+    Some(Payload::Json(json.into()))
+}
+
+fn owned<'a>(text: Cow<str>) -> Cow<'a, str> {
     text.into_owned().into()
 }
 
-/// Whether arguments may hold a command whose result is read by what it asks.
-fn names_kip_read(json: &str) -> bool {
-    ["FIND", "LIST", "DESCRIBE"]
-        .iter()
-        .any(|verb| json.contains(verb))
+fn owned_said<'a>(said: Said<Reader>) -> Said<Reader<'a>> {
+    Said {
+        place: said.place,
+        turn: said.turn,
+        speaker: said.speaker,
+        is_aside: said.is_aside,
+        text: said.text.into_owned(),
+    }
+}
+
+fn owned_call<'a>(call: Call<Reader>) -> Call<Reader<'a>> {
+    Call {
+        id: call.id.map(owned),
+        name: owned(call.name),
+        arguments: call.arguments.into_owned(),
+        takes_text: call.takes_text,
+        due: call.due,
+        place: call.place,
+        turn: call.turn,
+        result: call.result,
+    }
+}
+
+fn owned_result<'a>(result: ToolResult<Reader>) -> ToolResult<Reader<'a>> {
+    ToolResult {
+        id: result.id.map(owned),
+        name: result.name.map(owned),
+        output: result.output.into_owned(),
+        answers: result.answers,
+        place: result.place,
+        turn: result.turn,
+        call: result.call,
+    }
 }

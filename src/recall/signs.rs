@@ -2,28 +2,29 @@
 
 use super::dialect;
 use super::node::{Ahead, Node, Object};
-use crate::json::Reader;
+use crate::json::{Kind, Reader};
 
 /// Whether an object that has `key` may be a conversation. Only reading it settles that.
 pub fn is_conversation_key(key: &str) -> bool {
+    is_list_key(key)
+        || matches!(
+            key,
+            "output"
+                | "stop_reason"
+                | "promptFeedback"
+                | "custom_id"
+                | "params"
+                | "body"
+                | "request"
+                | "response"
+                | "modelInput"
+        )
+}
+
+fn is_list_key(key: &str) -> bool {
     matches!(
         key,
-        "messages"
-            | "input"
-            | "contents"
-            | "traj"
-            | "history"
-            | "choices"
-            | "output"
-            | "candidates"
-            | "stop_reason"
-            | "promptFeedback"
-            | "custom_id"
-            | "params"
-            | "body"
-            | "request"
-            | "response"
-            | "modelInput"
+        "messages" | "input" | "contents" | "traj" | "history" | "choices" | "candidates"
     )
 }
 
@@ -43,7 +44,9 @@ pub fn opens_with_message(json: &str, is_record_key: impl Fn(&str) -> bool) -> b
     let (mut members, mut is_whole) = (Vec::new(), false);
     let _unreadable = Reader::new(json).object(|value, key| {
         // A response is a message too, but one that stands alone.
-        is_whole |= is_record_key(key) || matches!(&**key, "messages" | "stop_reason");
+        is_whole |= is_record_key(key)
+            || key == "stop_reason"
+            || is_list_key(key) && value.peek()? == Kind::Array;
         match is_whole {
             true => Err(value.unexpected("a message")),
             false => Node::read(value, key, Ahead::Nothing).map(|member| members.push(member)),

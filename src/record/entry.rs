@@ -40,6 +40,9 @@ pub struct Entry<'j> {
     pub log_entry: Option<Members<'j>>,
     /// The line on which the JSON breaks, if it does.
     pub broken_line: Option<u64>,
+    /// Whether it is a conversation that spans its file. The path of each of its faults then starts
+    /// with a line's number, and its text is empty unless the job asked for it.
+    pub is_log: bool,
 }
 
 impl<'j> Entry<'j> {
@@ -53,6 +56,7 @@ impl<'j> Entry<'j> {
             wrong_values: Vec::new(),
             log_entry: None,
             broken_line: None,
+            is_log: false,
         }
     }
 
@@ -68,6 +72,7 @@ impl<'j> Entry<'j> {
     pub fn id(&self) -> Option<Cow<'_, str>> {
         let own = match &self.record {
             Ok(Record::Decision(decision, _)) => decision.id.known().map(|id| id.get()),
+            Ok(Record::Conversation(conversation)) => conversation.id().map(Cow::Borrowed),
             _ => None,
         };
         own.or_else(|| self.log_entry.as_ref()?.string("id"))
@@ -76,6 +81,11 @@ impl<'j> Entry<'j> {
     /// What it is to the signed log.
     pub fn served(&self) -> Option<Served> {
         Served::of(self.log_entry.as_ref()?)
+    }
+
+    /// Whether it is a link or an index page of the signed log, which only `verify` checks.
+    pub fn is_part_of_chain(&self) -> bool {
+        matches!(self.served(), Some(Served::Link | Served::Aside))
     }
 
     /// Whether it is the value of a member in a map of entry ids to contents.

@@ -165,8 +165,10 @@ fn read_as<'j>(
 
 /// Whether `json` opens with a chat message, as far as it can be read.
 pub(super) fn is_chat_message(json: &str) -> bool {
-    let is_record_key =
-        |key: &str| Shape::suggested_by(key).is_some_and(|shape| shape < Shape::Conversation);
+    let is_record_key = |key: &str| {
+        key == "entry_type"
+            || Shape::suggested_by(key).is_some_and(|shape| shape < Shape::Conversation)
+    };
     recall::opens_with_message(json, is_record_key)
 }
 

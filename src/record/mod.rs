@@ -2,11 +2,15 @@
 
 mod entry;
 mod identify;
+mod log_file;
+mod reading;
 mod walk;
 mod wrapper;
 
 pub use entry::{Entry, Record};
 pub use identify::{read_decision, read_record_leniently, read_testimony};
+pub use log_file::LogFile;
+pub use reading::Reading;
 pub use walk::read_entries;
 
 use crate::input::Shapes;

@@ -5,7 +5,6 @@ use super::{Entry, Record};
 use crate::diagnostic::{Result, quote};
 use crate::json::{Kind, Members, Reader};
 use crate::log::{EntryId, Served};
-use crate::recall;
 use crate::schema::is_marker;
 use crate::witness::check::HOW_TO_GET;
 use crate::witness::model::{Decision, Omissions};
@@ -158,7 +157,9 @@ fn describe(members: &Members) -> String {
         [key] => format!("an object with the key {key}"),
         keys => format!("an object with the keys {}", keys.join(", ")),
     };
-    format!("{found}; a record has `witness` and `record`, or `rounds`, or `messages`")
+    format!(
+        "{found}; a record has `witness` and `record`, or `rounds`, or a list of messages; --messages says where that is"
+    )
 }
 
 /// Whether an object with `messages` is an API's reply, which has none and wraps records.
@@ -169,7 +170,7 @@ pub(super) fn is_envelope(mut object: Reader) -> bool {
     let _unreadable = object.object(|value, key| {
         let json = value.raw()?;
         let first_item = json.strip_prefix('[').unwrap_or(json).trim_ascii_start();
-        if recall::is_conversation_key(key) {
+        if key == "messages" {
             has_no_messages = first_item == "]";
         } else if is_wrapper_key(key) {
             wraps_records |= Reader::new(first_item)

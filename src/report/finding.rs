@@ -59,7 +59,7 @@ impl<'e, 'j> FindingMaker<'e, 'j> {
     }
 
     /// The finding for `fault`.
-    pub fn make(&mut self, fault: Fault) -> Finding {
+    pub fn make(&mut self, mut fault: Fault) -> Finding {
         let entry = self.entry;
         let context = self.context.get_or_insert_with(|| Context {
             id: entry
@@ -67,11 +67,23 @@ impl<'e, 'j> FindingMaker<'e, 'j> {
                 .filter(|id| id.len() <= Self::MAX_ID_BYTES)
                 .map(Arc::from),
             first_line: entry.broken_line.unwrap_or_else(|| entry.json_line()),
-            lines: entry
-                .json
-                .contains('\n')
+            lines: (!entry.is_log && entry.json.contains('\n'))
                 .then(|| LineFinder::new(entry.json)),
         });
+        if entry.is_log {
+            let line = take_line(&mut fault.path).unwrap_or(entry.position.line);
+            let id = context.id.clone();
+            return Finding {
+                id,
+                ..Finding::at(
+                    Position {
+                        line,
+                        ..Position::START
+                    },
+                    fault,
+                )
+            };
+        }
         let lines = context.lines.as_mut();
         Finding {
             position: entry.position,
@@ -80,4 +92,12 @@ impl<'e, 'j> FindingMaker<'e, 'j> {
             fault,
         }
     }
+}
+
+/// Removes the first step of a path within a log, which is the number of a line.
+fn take_line(path: &mut String) -> Option<u64> {
+    let step = path.split('/').nth(1)?;
+    let (line, length) = (step.parse().ok()?, 1 + step.len());
+    path.drain(..length);
+    Some(line)
 }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::record::Entry;
+use crate::record::{Entry, Reading};
 
 /// Something to do with every record of an archive, on any thread.
 pub trait Job: Send + Sync + 'static {
@@ -14,6 +14,11 @@ pub trait Job: Send + Sync + 'static {
 
     /// Adds one record to the output.
     fn visit(&self, entry: &Entry, output: &mut Outbox<Self::Output>);
+
+    /// How it wants conversations to be read.
+    fn reading(&self) -> Reading<'_> {
+        Reading::default()
+    }
 
     /// Roughly how many bytes an output holds.
     fn weight(output: &Self::Output) -> usize;

@@ -14,7 +14,7 @@ use super::{Job, Outbox, Problem, Sink};
 use crate::input::files::Listing;
 use crate::input::frame::{BLOCK_BYTES, Block, Framer};
 use crate::input::stream;
-use crate::record::{SHAPES, read_entries};
+use crate::record::{Entry, LogFile, SHAPES};
 
 const MAX_THREADS: usize = 256;
 
@@ -126,13 +126,14 @@ impl<J: Job> Shared<J> {
     fn work(&self) {
         let mut block = Block::default();
         while let Some(mut task) = self.next_task() {
-            let cut = guarded(|| cut_block(&self.folder, &mut task, &mut block));
+            let mut log = None;
+            let cut = guarded(|| self.cut(&mut task, &mut block, &mut log));
             let more = task.framer.take().filter(|_| matches!(cut, Ok(true)));
             self.hand_back(&task, more);
             let send_if_full = |output: &mut _| self.send_if_full(&task, output);
             let mut output = Outbox::new(&send_if_full);
             let visited = guarded(|| {
-                self.visit(&mut block, &mut output);
+                self.visit(&mut block, log, &mut output);
                 Ok(())
             });
             let mut problems = mem::take(&mut block.problems);
@@ -163,13 +164,40 @@ impl<J: Job> Shared<J> {
         }
     }
 
-    fn visit(&self, block: &mut Block, output: &mut Outbox<J::Output>) {
-        block.visit(|position, stretch| {
-            read_entries(position, stretch, &mut |entry| {
-                self.job.visit(entry, output);
-                output.send_if_full();
-            });
-        });
+    /// Cuts the task's block, and tells whether another follows. The lines of a log make sense only
+    /// in order, so if the file turns out to be one, all of it goes into `log` here.
+    fn cut(
+        &self,
+        task: &mut Task,
+        block: &mut Block,
+        log: &mut Option<LogFile>,
+    ) -> io::Result<bool> {
+        let mut cut = cut_block(&self.folder, task, block);
+        let first = block.first_of_stream();
+        *log = first.and_then(|(position, first)| self.job.reading().log(position, first));
+        while let Some(log) = log {
+            block.visit(|position, stretch| log.add(position, stretch));
+            if let Some(cause) = log.overflow() {
+                return Err(io::Error::other(cause));
+            }
+            if !cut? || self.lock().stopped {
+                return Ok(false);
+            }
+            cut = cut_block(&self.folder, task, block);
+        }
+        cut
+    }
+
+    fn visit(&self, block: &mut Block, log: Option<LogFile>, output: &mut Outbox<J::Output>) {
+        let mut visit = |entry: &Entry| {
+            self.job.visit(entry, output);
+            output.send_if_full();
+        };
+        let reading = self.job.reading();
+        match log {
+            Some(log) => log.finish(&mut visit),
+            None => block.visit(|position, stretch| reading.entries(position, stretch, &mut visit)),
+        }
     }
 
     fn send_if_full(&self, task: &Task, output: &mut J::Output) {

@@ -35,6 +35,9 @@ def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcr
             transcript = transcribe_conversation(text, findings, tools)
         case "redacted":
             transcript = Transcript("Redacted record", [])
+        case "chain":
+            why = Entry("fact", "Skipped", "It is for `onrecord verify` to check", remark=True)
+            transcript = Transcript("Part of a signed log", [why])
         case "skipped":
             why = Entry("fact", "Skipped", "It is neither a decision nor a test", remark=True)
             transcript = Transcript("Log entry", [why])

@@ -28,7 +28,12 @@ tools = click.option(
     multiple=True,
     metavar="NAME",
     callback=lambda _context, _option, names: list(names) or None,
-    help="In recall conversations, count only this tool's outputs as memory. May be repeated.",
+    help="In conversations, count only this tool's outputs as memory. May be repeated.",
+)
+messages = click.option(
+    "--messages",
+    metavar="POINTER",
+    help="Where each record has its conversation, if under a key of its own, as in /run/chat.",
 )
 
 

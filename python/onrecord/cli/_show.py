@@ -11,7 +11,7 @@ import click
 
 from onrecord import _core
 from onrecord._archive import Options, follow
-from onrecord._terminal import wants_color
+from onrecord._terminal import inert, wants_color
 from onrecord._validation import NO_RECORDS
 from onrecord.cli import _options, exit_on
 
@@ -39,7 +39,10 @@ _PIECES_AT_ONCE = 4096
     help="Show only the record that stands on this line, as validate names it.",
 )
 @_options.tools
-def show(path: str, output: str, line: int | None, tools: list[str] | None) -> None:
+@_options.messages
+def show(
+    path: str, output: str, line: int | None, tools: list[str] | None, messages: str | None
+) -> None:
     """Show records as a transcript, with their findings in place.
 
     Testimonies and decisions are shown by round and witness. A recall conversation is shown as
@@ -51,11 +54,13 @@ def show(path: str, output: str, line: int | None, tools: list[str] | None) -> N
     if line and len(listing.files) > 1:
         raise click.UsageError("--line needs one file, and PATH is a folder of several")
     printer = _Printer(_renderer(output, path), line, tools)
-    scan = _core.extract(listing, Options(None, tools, _SHOWN_FINDINGS), line)
+    scan = _core.extract(listing, Options(None, tools, _SHOWN_FINDINGS, messages), line)
     problems: Sequence[str] = ()
     with suppress(_PastLineError):
         problems = follow(scan, listing, take=printer.print)
     printer.finish()
+    for file, why in listing.unread:
+        click.echo(inert(f"warning: {file} was not read: {why}"), err=True)
     if not (printer.started or problems):
         problems = [f"{path}: {printer.why_nothing()}"]
     exit_on(problems)

@@ -54,8 +54,14 @@ _SEMICOLON_BEFORE_FORMULA = re.compile(r';(?=[\s"]*[=+@-])')
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was unreadable, too.")
 @_options.jobs
 @_options.tools
+@_options.messages
 def usage(
-    paths: Sequence[str], output: str, strict: bool, jobs: int | None, tools: Sequence[str] | None
+    paths: Sequence[str],
+    output: str,
+    strict: bool,
+    jobs: int | None,
+    tools: Sequence[str] | None,
+    messages: str | None,
 ) -> None:
     """Count which memories recall conversations retrieved.
 
@@ -70,7 +76,12 @@ def usage(
     try:
         with progress_bar() as progress:
             found = recall.usage(
-                *paths, jobs=jobs, tools=tools, progress=progress, max_findings=_SHOWN_FINDINGS
+                *paths,
+                jobs=jobs,
+                tools=tools,
+                progress=progress,
+                max_findings=_SHOWN_FINDINGS,
+                messages=messages,
             )
     except ArchiveError as error:
         found = error.report

@@ -18,17 +18,23 @@ from onrecord.cli._output import KEPT_FINDINGS, report_and_exit
 @_options.strict
 @_options.jobs
 @_options.tools
+@_options.messages
 def validate(
-    paths: Sequence[str], output: str, strict: bool, jobs: int | None, tools: list[str] | None
+    paths: Sequence[str],
+    output: str,
+    strict: bool,
+    jobs: int | None,
+    tools: list[str] | None,
+    messages: str | None,
 ) -> None:
     """Check that records agree with themselves.
 
-    Reads testimonies, decisions and recall conversations from JSON or JSON Lines, plain or
-    compressed. A PATH is a file, a folder, or - for standard input.
+    Reads testimonies, decisions and agents' conversations and logs from JSON or JSON Lines,
+    plain or compressed. A PATH is a file, a folder, or - for standard input.
 
     Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read.
     """
-    listing, options = _core.Listing(paths), Options(jobs, tools, KEPT_FINDINGS[output])
+    listing, options = _core.Listing(paths), Options(jobs, tools, KEPT_FINDINGS[output], messages)
 
     def run(progress: OnProgress | None, write: Callable[[str], object] | None) -> Report:
         scan = _core.validate(listing, options, output)

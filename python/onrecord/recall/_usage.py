@@ -71,6 +71,7 @@ def usage(
     tools: Tools = None,
     progress: OnProgress | None = None,
     max_findings: int | None = 10_000,
+    messages: str | None = None,
 ) -> Usage:
     """Count the use of memories in the files and folders at `paths`; `-` is standard input.
 
@@ -78,7 +79,7 @@ def usage(
     whole, or if there are no conversations. The error's `report` is the usage of all that was read.
     """
     listing = Listing(paths)
-    scan = count_usage(listing, Options(jobs, tool_names(tools), max_findings))
+    scan = count_usage(listing, Options(jobs, tool_names(tools), max_findings, messages))
     report, counted = follow(scan, listing, progress)
     problems = report.problems
     if not (counted["conversations"] or counted["failed"] or report.invalid or problems):

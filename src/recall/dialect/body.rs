@@ -35,12 +35,47 @@ const KEPT_BY_PROVIDER: [&str; 4] =
 pub(in crate::recall) fn read_conversation<C: Cursor>(
     builder: &mut Builder<C>,
     cursor: &mut C,
+    takes_lone_message: bool,
 ) -> Result<bool> {
     match cursor.kind()? {
         Kind::Array => list(builder, "", cursor).map(|()| true),
-        Kind::Object => body(builder, cursor, 0),
+        Kind::Object => body(builder, cursor, 0, takes_lone_message),
         _ => Err(Node::read(cursor, "", Ahead::Nothing)?.unexpected("a conversation")),
     }
+}
+
+/// Reads the conversation that `steps` lead to, if they lead anywhere, and keeps it.
+pub(in crate::recall) fn read_conversation_at<C: Cursor>(
+    builder: &mut Builder<C>,
+    cursor: &mut C,
+    steps: &[String],
+) -> Result<Option<(Result<()>, C::Kept)>> {
+    let Some((step, further)) = steps.split_first() else {
+        let read = |value: &mut C| match read_conversation(builder, value, true)? {
+            true => Ok(()),
+            false => Err(unknown::unknown_form()),
+        };
+        return cursor.keeping(|value| value.attempt(read)).map(Some);
+    };
+    let (mut found, mut indexes) = (None, 0_usize..);
+    let mut member = |value: &mut C, key: &str| {
+        if key == step && found.is_none() {
+            found = read_conversation_at(builder, value, further)?;
+        } else if PREAMBLE.contains(&key) {
+            builder.shown(&Node::read(value, key, Ahead::Nothing)?);
+        } else {
+            value.skip()?;
+        }
+        Ok(())
+    };
+    match cursor.kind()? {
+        Kind::Object => cursor.object(member)?,
+        Kind::Array => {
+            cursor.array(|item| member(item, &indexes.next().unwrap_or(0).to_string()))?
+        }
+        _ => cursor.skip()?,
+    }
+    Ok(found)
 }
 
 fn list<C: Cursor>(builder: &mut Builder<C>, key: &'static str, cursor: &mut C) -> Result<()> {
@@ -65,7 +100,12 @@ fn list_if_messages<C: Cursor>(
 }
 
 /// A request's messages are read as they come, since they may be many. All else waits for them.
-fn body<C: Cursor>(builder: &mut Builder<C>, cursor: &mut C, nesting: usize) -> Result<bool> {
+fn body<C: Cursor>(
+    builder: &mut Builder<C>,
+    cursor: &mut C,
+    nesting: usize,
+    takes_lone_message: bool,
+) -> Result<bool> {
     const USUAL_MEMBERS: usize = 8;
     let (mut is_known, mut members) = (false, Vec::with_capacity(USUAL_MEMBERS));
     let among = |keys: &[&'static str], key: &str| keys.iter().copied().find(|&known| known == key);
@@ -79,7 +119,9 @@ fn body<C: Cursor>(builder: &mut Builder<C>, cursor: &mut C, nesting: usize) -> 
         } else if let (Some(Kind::Object), Some(key)) = (kind, among(&REQUESTS, key))
             && nesting < MAX_NESTING
         {
-            is_known |= builder.at(key, None, |builder| body(builder, value, nesting + 1))?;
+            is_known |= builder.at(key, None, |builder| {
+                body(builder, value, nesting + 1, false)
+            })?;
         } else {
             let ahead = if key == "output" { "content" } else { key };
             members.push(Node::read(
@@ -96,7 +138,7 @@ fn body<C: Cursor>(builder: &mut Builder<C>, cursor: &mut C, nesting: usize) -> 
         preamble(builder, members);
     }
     is_known |= response(builder, members, nesting)?;
-    if !is_known && nesting == 0 && (members.has("role") || super::is_log_line(members)?) {
+    if !is_known && takes_lone_message && (members.has("role") || super::is_log_line(members)?) {
         builder.begin_turn();
         return super::item(builder, members).map(|()| true);
     }

@@ -17,7 +17,7 @@ mod mcp;
 mod responses;
 mod unknown;
 
-pub(super) use body::read_conversation;
+pub(super) use body::{read_conversation, read_conversation_at};
 pub(super) use unknown::unknown_form;
 
 use super::builder::Builder;

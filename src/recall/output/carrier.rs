@@ -224,14 +224,13 @@ impl Output<Reader<'_>> {
     }
 
     /// Drops the text, and keeps what the checks need to know of it.
-    pub(in crate::recall) fn without_text(mut self) -> Output<Reader<'static>> {
+    pub(in crate::recall) fn drop_text(&mut self) {
         if let Some(mentions) = self.mentions().boxed_if_any() {
             self.retrieved
                 .get_or_insert_default()
                 .keep_mentions_of(&mentions);
         }
         self.payload = Payload::Missing;
-        self.into_owned()
     }
 }
 

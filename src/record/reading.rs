@@ -1,0 +1,105 @@
+//! How a job wants stretches of JSON to be read as records.
+
+use super::log_file::LogFile;
+use super::walk::read_entries;
+use super::{Entry, Record};
+use crate::diagnostic::{Code, Position, Result};
+use crate::input::valid_start;
+use crate::json::{self, Reader};
+use crate::recall::{Conversation, mend_surrogates};
+
+/// What a job chooses about the reading of conversations.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading<'o> {
+    /// A JSON pointer to the conversation within each record that has one there.
+    pub messages: Option<&'o str>,
+    /// Whether the entry of a log needs its text, which takes as much memory as the file.
+    pub keeps_log_text: bool,
+}
+
+impl Reading<'_> {
+    /// Gives `visit` each record in a stretch that starts at `position`.
+    pub fn entries(
+        self,
+        position: Position,
+        stretch: Result<&[u8]>,
+        visit: &mut impl FnMut(&Entry),
+    ) {
+        self.strict_entries(position, stretch, &mut |entry| {
+            let is_bad_json =
+                matches!(&entry.record, Err(fault) if fault.code == Code::JSON_SYNTAX);
+            match is_bad_json.then(|| mend_surrogates(entry.whole)).flatten() {
+                Some(mended) => self.mended_entries(entry, &mended, visit),
+                None => visit(entry),
+            }
+        });
+    }
+
+    /// The log that a file is, if its first stretch is a message or an event.
+    pub fn log(self, position: Position, first: &[u8]) -> Option<LogFile> {
+        let text = valid_start(first);
+        let is_log =
+            super::identify::is_chat_message(text) && self.pointed_at(position, text).is_none();
+        is_log.then(|| LogFile::new(position, self.keeps_log_text))
+    }
+
+    fn strict_entries(
+        self,
+        position: Position,
+        stretch: Result<&[u8]>,
+        visit: &mut impl FnMut(&Entry),
+    ) {
+        let text = self
+            .messages
+            .and_then(|_| json::utf8(stretch.as_ref().ok()?).ok());
+        if let Some(entry) = text.and_then(|text| self.pointed_at(position, text)) {
+            return visit(&entry);
+        }
+        read_entries(position, stretch, &mut |entry| match self
+            .pointed_at(entry.position, entry.whole)
+        {
+            Some(pointed_at) => visit(&pointed_at),
+            None => visit(entry),
+        });
+    }
+
+    /// The entry for the conversation that the user's pointer finds in `whole`.
+    #[inline]
+    fn pointed_at<'j>(self, position: Position, whole: &'j str) -> Option<Entry<'j>> {
+        let pointer = self.messages?;
+        let read = |json: &mut Reader<'j>| Conversation::read_at(json, pointer);
+        let (json, conversation) = json::read(whole, read).ok()??;
+        Some(Entry {
+            position,
+            whole,
+            ..Entry::new(json, conversation.map(Record::Conversation))
+        })
+    }
+
+    /// Reads `broken` again with its lone surrogates replaced, which only a conversation may have.
+    #[cold]
+    fn mended_entries(self, broken: &Entry, mended: &str, visit: &mut dyn FnMut(&Entry)) {
+        let mut is_first = true;
+        self.strict_entries(broken.position, Ok(mended.as_bytes()), &mut |entry| {
+            let start = entry
+                .whole
+                .as_ptr()
+                .addr()
+                .wrapping_sub(mended.as_ptr().addr());
+            let as_written = broken
+                .whole
+                .get(start..)
+                .and_then(|rest| rest.get(..entry.whole.len()));
+            match (&entry.record, as_written) {
+                (Ok(Record::Conversation(_)), _) => visit(entry),
+                (_, Some(as_written)) if !is_first || start > 0 => {
+                    read_entries(entry.position, Ok(as_written.as_bytes()), &mut |strict| {
+                        visit(strict)
+                    });
+                }
+                _ => visit(broken),
+            }
+            is_first = false;
+        });
+    }
+}
