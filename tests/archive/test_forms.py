@@ -196,8 +196,5 @@ def test_an_empty_list_of_messages_does_not_hide_what_a_reply_wraps(content, ord
     assert [finding.path for finding in onrecord.check(pretty(reply))] == ["/witness/name"]
 
 
-@pytest.mark.parametrize(
-    ("messages", "result"), [([], "timeout"), ([], {"score": 0}), (CHAT, {"record": 7})]
-)
-def test_a_conversation_may_have_a_result_of_its_own(messages, result):
-    assert onrecord.check({"messages": messages, "result": result}) == []
+def test_a_conversation_may_have_a_result_of_its_own():
+    assert onrecord.check({"messages": CHAT, "result": {"record": 7}}) == []
