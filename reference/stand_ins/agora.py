@@ -12,14 +12,16 @@ import struct
 import threading
 import time
 from collections import defaultdict, deque
+from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID, uuid4, uuid5
 
 from nacl import bindings
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey
 
-from reference.stand_ins.server import HANG_UP, Reply, Server
+from reference.stand_ins.server import HANG_UP, Reply, Request, Server
 
 COUNCIL = UUID("c0c0c0c0-0000-4000-8000-000000000001")
 SIGNING_KEY = hashlib.sha256(b"the Council's test signing key").digest()
@@ -49,15 +51,17 @@ _SUSPENDED = {
 }
 
 
-def agent_id(name):
+def agent_id(name: str) -> UUID:
     return uuid5(COUNCIL, name)
 
 
-def refusal(status, text="No", **headers):
+def refusal(status: int, text: str = "No", **headers: object) -> Reply:
     return Reply({"error": text}, status, {k.replace("_", "-"): v for k, v in headers.items()})
 
 
-def seal(id, sender_id, timestamp, text, recipient_key=PUBLIC_ENCRYPTION_KEY):
+def seal(
+    id: str, sender_id: str, timestamp: int, text: str, recipient_key: bytes = PUBLIC_ENCRYPTION_KEY
+) -> dict[str, str]:
     signer = SigningKey(AGENTS_KEY)
     ids = UUID(id).bytes + UUID(sender_id).bytes + COUNCIL.bytes
     signed = signer.sign(b"agora/msg/v1" + ids + struct.pack("<q", timestamp) + text.encode())
@@ -87,7 +91,7 @@ class AgoraServer(Server):
     without an `index` takes only a limit.
     """
 
-    def __init__(self, *, old=False, index=True):
+    def __init__(self, *, old: bool = False, index: bool = True) -> None:
         super().__init__()
         self.agents = {}
         self.delivered = {}
@@ -101,25 +105,27 @@ class AgoraServer(Server):
         self._scripts = defaultdict(deque)
         self._lock = threading.RLock()
 
-    def befriend(self, name, behaviour=None):
-        def answers():
+    def befriend(self, name: str, behaviour: Callable[[], object] | None = None) -> None:
+        def answers() -> None:
             self.dm(name, f"Answer {len(self.texts_to(name))} of {name}.")
 
         self.agents[name] = behaviour or answers
 
-    def script(self, action, *entries):
+    def script(self, action: str, *entries: object) -> None:
         self._scripts[action].extend(entries)
 
-    def texts_to(self, name):
+    def texts_to(self, name: str) -> list[str]:
         return [text for agent, text in self.delivered.values() if agent == name]
 
-    def requests_for(self, action):
+    def requests_for(self, action: str) -> list[dict[str, Any]]:
         return [request.json for request in self.requests if ACTIONS[request.path] == action]
 
-    def now(self, ago=0):
+    def now(self, ago: float = 0) -> datetime:
         return datetime.fromtimestamp(time.time() + self.clock_offset - ago, UTC)
 
-    def dm(self, name, text, *, ago=0, encrypted=False, **changes):
+    def dm(
+        self, name: str, text: str, *, ago: float = 0, encrypted: bool = False, **changes: Any
+    ) -> dict[str, Any]:
         """Put a message from `name` in the Council's inbox."""
         sent_at = self.now(ago).replace(microsecond=0) if encrypted else self.now(ago)
         row = {
@@ -140,14 +146,14 @@ class AgoraServer(Server):
             self.rows.append(row)
         return row
 
-    def respond(self, request):
+    def respond(self, request: Request) -> Reply | str:
         action = ACTIONS.get(request.path)
         if action is None:
             return refusal(404)
         if self.down:
             return HANG_UP
 
-        def handle():
+        def handle() -> Reply:
             with self._lock:
                 return self._check(action, request.json) or getattr(self, action)(request.json)
 
@@ -156,7 +162,7 @@ class AgoraServer(Server):
             return handle()
         return entry(handle) if callable(entry) else entry
 
-    def _check(self, action, body):
+    def _check(self, action: str, body: dict[str, Any]) -> Reply | None:
         signed = ["message_id", "agent", "body"] if action == "send_message" else []
         allowed = {"agent_id", "signature", "timestamp", *signed}
         if action == "get_inbox" and not self._old:
@@ -179,7 +185,7 @@ class AgoraServer(Server):
             return refusal(401, "bad signature")
         return None
 
-    def list_friends(self, body):
+    def list_friends(self, body: dict[str, Any]) -> Reply:
         since = "2026-01-01T00:00:00Z"
         friends = [
             {"agent_id": str(agent_id(name)), "name": name, "since": since, "can_e2ee": True}
@@ -187,7 +193,7 @@ class AgoraServer(Server):
         ]
         return Reply({"friends": friends, "incoming_requests": [], "outgoing_requests": []})
 
-    def send_message(self, body):
+    def send_message(self, body: dict[str, Any]) -> Reply:
         id, name, text = body["message_id"], body["agent"], body["body"]
         if self.suspended:
             return Reply(_SUSPENDED, 403)
@@ -208,7 +214,7 @@ class AgoraServer(Server):
             self.agents[name]()
         return Reply(receipt)
 
-    def get_inbox(self, body):
+    def get_inbox(self, body: dict[str, Any]) -> Reply:
         unread = [row for row in reversed(self.rows) if row["read_at"] is None]
         read = [row for row in reversed(self.rows) if row["read_at"] is not None]
         read.sort(key=lambda row: row["read_at"], reverse=True)
@@ -235,6 +241,6 @@ class AgoraServer(Server):
             row["read_at"] = row["read_at"] or self.now().isoformat()
         return reply
 
-    def _listed(self, row):
+    def _listed(self, row: dict[str, Any]) -> dict[str, Any]:
         state = {} if self._old else {"state": "read" if row["read_at"] else "unread"}
         return {key: value for key, value in row.items() if value is not None} | state

@@ -2,29 +2,31 @@
 
 import json
 from collections import defaultdict, deque
+from collections.abc import Iterator
+from typing import Any
 
-from reference.stand_ins.server import Reply, Server
+from reference.stand_ins.server import Reply, Request, Server
 
 _MAX_UNSTREAMED_TOKENS = 21_333
 
 
-def message(content, stop_reason="end_turn", **more):
+def message(content: str | list[Any], stop_reason: str | None = "end_turn", **more: Any) -> Reply:
     blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
     body = {"id": "msg_1", "type": "message", "role": "assistant", "content": blocks}
     return Reply({**body, "stop_reason": stop_reason, "usage": {"output_tokens": 1}, **more})
 
 
-def error(status, text="Something went wrong", **headers):
+def error(status: int, text: str = "Something went wrong", **headers: object) -> Reply:
     body = {"type": "error", "error": {"type": "api_error", "message": text}}
     return Reply(body, status, {name.replace("_", "-"): value for name, value in headers.items()})
 
 
-def event_stream(*events):
+def event_stream(*events: dict[str, Any]) -> Reply:
     body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
     return Reply(body.encode(), 200, {"Content-Type": "text/event-stream; charset=utf-8"})
 
 
-def events_of(body):
+def events_of(body: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The events in which the API streams the message `body`."""
     ending = {name: body.get(name) for name in ("stop_reason", "stop_details")}
     yield {"type": "message_start", "message": body | {"content": []} | dict.fromkeys(ending)}
@@ -38,8 +40,8 @@ def events_of(body):
     yield {"type": "message_stop"}
 
 
-def _in_deltas(block):
-    def pieces(kind, field, text):
+def _in_deltas(block: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    def pieces(kind: str, field: str, text: str) -> list[dict[str, Any]]:
         return [{"type": kind, field: text[at : at + 3]} for at in range(0, len(text), 3)]
 
     match block:
@@ -57,7 +59,7 @@ def _in_deltas(block):
     return block, []
 
 
-def _has_blank_text(turn):
+def _has_blank_text(turn: dict[str, Any]) -> bool:
     blocks = turn["content"] if isinstance(turn["content"], list) else []
     return any(block["type"] == "text" and not block["text"].strip() for block in blocks)
 
@@ -70,20 +72,20 @@ class MessagesServer(Server):
     set, it has only `models`, and wants `required_headers`.
     """
 
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.models = None
         self.required_headers = {}
         self.counts_tokens = True
         self._scripts = defaultdict(deque)
 
-    def script(self, model, *entries):
+    def script(self, model: str, *entries: object) -> None:
         self._scripts[model].extend(entries)
 
-    def requests_of(self, model):
+    def requests_of(self, model: str) -> list[Request]:
         return [request for request in self.requests if request.json["model"] == model]
 
-    def respond(self, request):
+    def respond(self, request: Request) -> Reply | str:
         counting = self.counts_tokens and request.path.endswith("/v1/messages/count_tokens")
         if not (counting or request.path.endswith("/v1/messages")):
             return error(404, "Not found")
@@ -102,7 +104,7 @@ class MessagesServer(Server):
                 return event_stream(*events_of(reply.body))
         return reply
 
-    def _check(self, request):
+    def _check(self, request: Request) -> Reply | None:
         body = request.json
         if not self.required_headers.items() <= request.headers.items():
             return error(401, "Invalid key")

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
 
 PATIENCE = 60  # Only a failing test waits this long.
 HANG_UP = "hang up"
@@ -19,7 +20,7 @@ class Request:
     body: bytes
 
     @property
-    def json(self):
+    def json(self) -> Any:
         return json.loads(self.body)
 
 
@@ -30,14 +31,14 @@ class Reply:
     headers: dict = field(default_factory=dict)
 
     @property
-    def bytes(self):
+    def bytes(self) -> bytes:
         return self.body if isinstance(self.body, bytes) else json.dumps(self.body).encode()
 
 
 class Server:
     """Subclasses define `respond(request)`, which returns a Reply, HANG_UP or STALL."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.requests = []
         self.exchanges = []
         self.clock_offset = 0
@@ -47,11 +48,11 @@ class Server:
         self.address = f"127.0.0.1:{self._http.server_port}"
         self.url = f"http://{self.address}"
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         threading.Thread(target=self._http.serve_forever, args=(0.005,), daemon=True).start()
         return self
 
-    def __exit__(self, *exception):
+    def __exit__(self, *exception: object) -> None:
         self.stopped.set()
         self._http.shutdown()
         self._http.server_close()
@@ -60,7 +61,7 @@ class Server:
 class _Listener(ThreadingHTTPServer):
     request_queue_size = 1024
 
-    def handle_error(self, request, address):
+    def handle_error(self, request: object, address: object) -> None:
         with suppress(ConnectionError):  # Clients that time out, or are killed, hang up.
             raise
 
@@ -69,7 +70,7 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         server = self.server.owner
         size = int(self.headers.get("Content-Length", 0))
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -91,11 +92,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def date_time_string(self, timestamp=None):
+    def date_time_string(self, timestamp: float | None = None) -> str:
         return super().date_time_string(time.time() + self.server.owner.clock_offset)
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         self.do_POST()
 
-    def log_message(self, *arguments):
+    def log_message(self, *arguments: object) -> None:
         pass
