@@ -220,6 +220,14 @@ def test_a_record_that_is_unfinished_or_does_not_fit_is_not_attached(examine, pa
     assert "decision.json: witnesses were asked in round 2, which" in unfit.stderr
 
 
+def test_two_examinations_are_not_attached_to_one_decision(examine, pair):
+    examine(pair[:1], [(2, "a")])
+    OUT.rename("other")
+    Path("other/draft-decision.json").rename("decision.json")
+    examine(pair[1:], [(2, "b")], env=KEY)
+    assert "has a question 1 to a from another examination" in attach().stderr
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import onrecord
@@ -129,11 +129,16 @@ class World:
 
 
 # An example takes too long to be shrunk.
-@settings(max_examples=settings().max_examples // 20, phases=[Phase.generate])
+@settings(max_examples=settings().max_examples // 25, phases=[Phase.generate])
 @given(
     manners=st.lists(manners, min_size=5, max_size=7),
     luck=st.lists(st.lists(mishaps, min_size=1, max_size=4), min_size=5, max_size=5),
     has_index=st.booleans(),
+)
+@example(
+    manners=[Manner(WAIT + QUIET, False, True, None), Manner(QUIET + 10, True, False, "Bye")] * 3,
+    luck=[[("kill", 40), ("outage", 20)], *[[("lost reply", 2), ("kill", 3)]] * 4],
+    has_index=False,
 )
 def test_every_message_is_kept_under_its_own_batch_and_no_secret_is(manners, luck, has_index):
     with (

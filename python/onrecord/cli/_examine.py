@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -90,7 +90,7 @@ def examine(
     elif attach:
         _attach(attach, witnesses, folder)
     elif close and not (witnesses or give_up):
-        with _existing(folder, read_only=False) as journal:
+        with closing(_existing(folder, read_only=False)) as journal:
             journal.finish()
         click.echo("The examination is closed.")
     elif witnesses and questions:

@@ -15,6 +15,7 @@ def attach(state: State, decision: Decision) -> Decision:
     """`decision` with our pointers and attachments, in place of any for the same witnesses."""
     state.check_nothing_is_queued()
     pointers = state.pointers()
+    ids = {pointer.id for ours in pointers.values() for pointer in ours}
     rounds = []
     for round in _unredacted(decision.rounds, CouncilRound):
         others = [
@@ -22,6 +23,11 @@ def attach(state: State, decision: Decision) -> Decision:
             for pointer in _unredacted(round.witness_questions, WitnessQuestion)
             if pointer.witness not in state.witnesses
         ]
+        if clash := next((pointer for pointer in others if pointer.id in ids), None):
+            raise ExaminationError(
+                f"the decision has a question {clash.id} to {clash.witness} from another "
+                "examination, and one agenda item has one sequence of ids"
+            )
         rounds.append(replace(round, witness_questions=others + pointers.pop(round.number, [])))
     if pointers:
         raise ExaminationError(

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from onrecord._errors import ExaminationError, RecordError
 from onrecord.witness import Testimony, testimony_attachment_name
@@ -39,12 +39,6 @@ class Journal:
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def _resume(self, folder: Folder) -> None:
         # These are read first: a run that holds the folder meanwhile saves its events before them.

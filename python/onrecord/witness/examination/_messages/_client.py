@@ -23,7 +23,7 @@ _MAX_STREAM_BYTES = 64 << 20  # A stream wraps every few words in an event.
 _MAX_UNSTREAMED_TOKENS = 8192
 _CHECK_SECONDS = 30
 _STREAM_ERRORS = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
-_BILLING = re.compile(r"billing|credit|spend|usage limit|current quota", re.IGNORECASE)
+_BILLING = re.compile(r"\b(billing|credit|spend|usage limit|current quota)", re.IGNORECASE)
 
 
 class _WaitEndedError(Exception):
