@@ -43,7 +43,7 @@ class Manner:
 
 manners = st.builds(
     Manner,
-    delay=st.sampled_from([0, 5, QUIET + 10, WAIT + QUIET + 10]),
+    delay=st.sampled_from([0, 5, 2 * QUIET, 2 * WAIT, 3 * WAIT]),
     stalls=st.booleans(),
     in_parts=st.booleans(),
     afterthought=st.sampled_from([None, "That is all", f"The key is {KEY}"]),
@@ -136,7 +136,7 @@ class World:
     has_index=st.booleans(),
 )
 @example(
-    manners=[Manner(WAIT + QUIET, False, True, None), Manner(QUIET + 10, True, False, "Bye")] * 3,
+    manners=[Manner(3 * WAIT, False, True, None), Manner(2 * QUIET, True, False, "Bye")] * 3,
     luck=[[("kill", 40), ("outage", 20)], *[[("lost reply", 2), ("kill", 3)]] * 4],
     has_index=False,
 )
