@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from benches.harness import Gauge, UnavailableError
+from reference import upstream
 
 _CRATE = Path(__file__).parents[1] / "upstream"
 _PACKAGES = tomllib.loads((_CRATE / "Cargo.lock").read_text(encoding="utf-8"))["package"]
@@ -16,14 +17,12 @@ NAME = next(f"{p['name']} {p['version']}" for p in _PACKAGES if p["name"] == "ag
 
 
 @cache
-def _program() -> str | None:
+def _program() -> Path | None:
     print("Building benches/upstream; the first time takes minutes.", file=sys.stderr)
-    command = ["cargo", "build", "--release", "--quiet", "--message-format=json-render-diagnostics"]
-    built = subprocess.run(command, cwd=_CRATE, stdout=subprocess.PIPE)
-    if built.returncode:
+    try:
+        return upstream.program("onrecord-against-upstream", "release")
+    except subprocess.CalledProcessError:
         return None
-    messages = map(json.loads, built.stdout.splitlines())
-    return next(message["executable"] for message in messages if message.get("executable"))
 
 
 def timed(contender: str, job: str, path: Path) -> Gauge:

@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benches.harness import Call, Gauge, Race, Row, Scene, Target, UnavailableError
 from reference import corpus
@@ -52,9 +53,16 @@ def starting(command: list[str | Path], scene: Scene) -> Race:
     return Race(Call(run, command), {"bare interpreter": bare}, rounds=15)
 
 
-def peaks(kind: str, as_array: bool, scene: Scene) -> Race:
+def peak_memory(command: list[str | Path], folder: Path) -> tuple[int, Any]:
+    """The most bytes that `command` held, and the JSON that it printed."""
     if sys.platform == "win32":
         raise UnavailableError("Windows has no getrusage")
+    output = folder / "report.json"
+    rss = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE_PEAK, output, *command])
+    return int(rss) * (1 if sys.platform == "darwin" else 1024), json.loads(output.read_bytes())
+
+
+def peaks(kind: str, as_array: bool, scene: Scene) -> Race:
     lines = list(corpus.lines(kind, BLOCK_BYTES, scene.seed))
     if as_array:
         opening, block, between, closing = b"[", b",".join(map(bytes.rstrip, lines)), b",", b"]"
@@ -63,14 +71,12 @@ def peaks(kind: str, as_array: bool, scene: Scene) -> Race:
 
     def peak(size: float) -> tuple[float, object]:
         copies = round(size / BLOCK_BYTES)
-        path, output = scene.folder / "archive.json", scene.folder / "report.json"
+        path = scene.folder / "archive.json"
         with path.open("wb") as file:
             file.writelines([opening, block, *[between, block] * (copies - 1), closing])
-        command = [COMMAND, "validate", "--format", "json", path]
-        rss = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE_PEAK, output, *command])
-        report = json.loads(output.read_bytes())
+        memory, report = peak_memory([COMMAND, "validate", "--format", "json", path], scene.folder)
         assert report["records"] == len(lines) * copies
-        return int(rss) * (1 if sys.platform == "darwin" else 1024), report["errors"] / copies
+        return memory, report["errors"] / copies
 
     large, small = Gauge(partial(peak, 2e9)), Gauge(partial(peak, 200e6))
     return Race(large, {"200 MB of the same": small}, unit="B", rounds=1)

@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+import onrecord
 from reference.log_corpus import damage, random_log, varied_log
 from reference.upstream import crate_folder, program
 
@@ -59,6 +60,22 @@ def test_the_verdict_is_the_one_that_the_vector_expects(path):
     [both] = verdicts([vector])
     assert comparable(both["ours"]) == comparable(vector["expect"])
     assert both["ours"]["standing"] == vector["expect"].get("standing", {})
+
+
+@pytest.mark.parametrize("path", VECTORS, ids=lambda path: path.stem)
+def test_verify_reports_what_the_vector_expects(path, tmp_path):
+    vector = json.loads(path.read_bytes())
+    files = [tmp_path / f"{name}.json" for name in ("links", "contents") if vector.get(name)]
+    for file in files:
+        file.write_text(json.dumps(vector[file.stem]))
+    report, expect = onrecord.verify(*files, trust=path), vector["expect"]
+    repudiated = [finding.id for finding in report.findings if finding.code == "entry-repudiated"]
+    assert (report.ok, report.head, repudiated) == (
+        expect["ok"],
+        expect["head"],
+        expect["repudiated"],
+    )
+    assert report.codes["key-unanchored"] == len(expect["unanchored_keys"])
 
 
 def as_case(log, random):
