@@ -2,7 +2,6 @@
 
 import os
 import stat
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -115,9 +114,10 @@ def _copy(stream: str, cleanup: ExitStack) -> str:
     from tempfile import TemporaryDirectory
 
     copy = Path(cleanup.enter_context(TemporaryDirectory(prefix="onrecord-")), "stream")
-    with copy.open("wb") as out, ExitStack() as opened:
-        source = (
-            sys.stdin.buffer if stream == STDIN else opened.enter_context(Path(stream).open("rb"))
-        )
+    is_stdin = stream == STDIN
+    with (
+        open(0 if is_stdin else stream, "rb", closefd=not is_stdin) as source,
+        copy.open("wb") as out,
+    ):
         copyfileobj(source, out)
     return str(copy)

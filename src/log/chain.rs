@@ -247,13 +247,15 @@ fn check_place(link: &Link, position: u64, previous: Option<&Link>) -> Result<()
     let chain_seq = link.attestation.chain_seq;
     if chain_seq != position {
         let (way, cause) = match chain_seq > position {
-            true => ("more", "missing"),
-            false => ("less", "extra"),
+            true => ("more", "a gap"),
+            false => ("less", "too many links"),
         };
         let gap = chain_seq.abs_diff(position);
         return broken(
             "chain_seq",
-            format!("`chain_seq` is {gap} {way} than the link's position, as after {cause} links"),
+            format!(
+                "`chain_seq` is {gap} {way} than the link's position: the chain has {cause} before it"
+            ),
         );
     }
     if link.attestation.prev_hash != previous.map(|previous| previous.attestation.entry_hash) {

@@ -94,12 +94,12 @@ pub(super) fn list<'j, T>(
 /// Reads an integer that fits in `T`.
 pub(super) fn integer<T: FromStr>(reader: &mut Reader) -> Result<T> {
     let number = reader.number()?;
-    number.parse().map_err(|_| {
-        let kind = std::any::type_name::<T>();
+    let wrong = |_| {
         Fault::schema(format_args!(
-            "expected an integer ({kind}), found {number:.40}"
+            "{number:.40} is no integer, or is out of range"
         ))
-    })
+    };
+    number.parse().map_err(wrong)
 }
 
 /// A reader of a format's version number, which must be one of `known`.

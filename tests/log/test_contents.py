@@ -197,6 +197,12 @@ def test_standard_input_is_replayed_and_named(log):
 
 
 @posix
+def test_closed_standard_input_is_a_complaint():
+    status, _, complaint = run("verify", "-", preexec_fn=lambda: os.close(0))
+    assert (status, complaint.count("\n")) == (2, 1)
+
+
+@posix
 def test_a_pipe_is_replayed(tmp_path, log):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[lines(log.stored, log.links)]).start()
