@@ -13,26 +13,26 @@ use super::strict::repeated;
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{Kind, Reader};
 
+/// A string of this length is not copied, or sorting would move it again at every level.
+const LONG_STRING_BYTES: usize = 128;
+/// Stands for a long string, whose index follows. Canonical JSON has no such byte.
+const LONG_STRING: u8 = 0;
+
 /// The hash of the canonical form of `json`.
 pub fn content_hash(json: &str) -> Result<Hash> {
-    canonical_json(json).map(|canonical| Hash::of(&[&canonical]))
+    CanonicalWriter::write(json).map(|written| Hash::of_pieces(written.pieces()))
 }
 
 /// The canonical form of `json`. There is none if a key is repeated or a number is no integer.
 pub fn canonical_json(json: &str) -> Result<Vec<u8>> {
-    let mut writer = CanonicalWriter {
-        // The canonical form is never the longer one.
-        out: Vec::with_capacity(json.len()),
-        members: Vec::new(),
-        unsorted: Vec::new(),
-    };
-    let mut reader = Reader::new(json);
-    writer.value(&mut reader)?;
-    reader.finish().map(|()| writer.out)
+    CanonicalWriter::write(json).map(|written| written.pieces().flatten().copied().collect())
 }
 
+#[derive(Default)]
 struct CanonicalWriter<'j> {
+    /// All but the long strings.
     out: Vec<u8>,
+    long_strings: Vec<&'j str>,
     /// The members of the open objects: each one's key, and where it stands in `out`.
     members: Vec<(Cow<'j, str>, Range<usize>)>,
     /// Holds an object's members while they are put back in order.
@@ -40,6 +40,28 @@ struct CanonicalWriter<'j> {
 }
 
 impl<'j> CanonicalWriter<'j> {
+    fn write(json: &'j str) -> Result<Self> {
+        let (mut writer, mut reader) = (Self::default(), Reader::new(json));
+        writer.value(&mut reader)?;
+        reader.finish().map(|()| writer)
+    }
+
+    /// The canonical form, piece by piece.
+    fn pieces(&self) -> impl Iterator<Item = &[u8]> {
+        let mut rest = &self.out[..];
+        std::iter::from_fn(move || {
+            if let Some((index, after)) = rest
+                .strip_prefix(&[LONG_STRING])
+                .and_then(<[u8]>::split_first_chunk)
+            {
+                rest = after;
+                return Some(self.long_strings[usize::from_ne_bytes(*index)].as_bytes());
+            }
+            let length = memchr::memchr(LONG_STRING, rest).unwrap_or(rest.len());
+            rest.split_off(..length).filter(|piece| !piece.is_empty())
+        })
+    }
+
     fn value(&mut self, reader: &mut Reader<'j>) -> Result<()> {
         match reader.peek()? {
             Kind::Object => self.object(reader)?,
@@ -51,6 +73,11 @@ impl<'j> CanonicalWriter<'j> {
             Kind::String => {
                 let text = reader.text()?;
                 match text.canonical_token() {
+                    Some(token) if token.len() >= LONG_STRING_BYTES => {
+                        self.out.push(LONG_STRING);
+                        self.out.extend(self.long_strings.len().to_ne_bytes());
+                        self.long_strings.push(token);
+                    }
                     Some(token) => self.out.extend(token.as_bytes()),
                     None => self.string(&text.get()),
                 }
@@ -142,6 +169,15 @@ mod tests {
     fn strings_keep_only_the_escapes_that_json_requires() {
         let json = r#""\/\u00e9\u007f\u001F\u0008\u000c\u0022\\u""#;
         assert_eq!(canonical(json), "\"/é\u{7f}\\u001f\\b\\f\\\"\\\\u\"");
+    }
+
+    #[test]
+    fn long_strings_move_with_their_keys() {
+        let [a, b] = ["a", "b"].map(|letter| letter.repeat(LONG_STRING_BYTES));
+        let json = format!(r#"{{"2": ["{b}", "{b}\u0000"], "1": "{a}"}}"#);
+        let sorted = format!(r#"{{"1":"{a}","2":["{b}","{b}\u0000"]}}"#);
+        assert_eq!(canonical(&json), sorted);
+        assert_eq!(content_hash(&json), Ok(Hash::of(&[sorted.as_bytes()])));
     }
 
     #[test]

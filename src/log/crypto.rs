@@ -62,7 +62,11 @@ hex_bytes! {
 impl Hash {
     /// The hash of `parts`, joined.
     pub fn of(parts: &[&[u8]]) -> Self {
-        let hasher = parts.iter().fold(Sha256::new(), Digest::chain_update);
+        Self::of_pieces(parts.iter().copied())
+    }
+
+    pub(super) fn of_pieces<'p>(pieces: impl Iterator<Item = &'p [u8]>) -> Self {
+        let hasher = pieces.fold(Sha256::new(), Digest::chain_update);
         Self(hasher.finalize().into())
     }
 }
