@@ -39,6 +39,7 @@ def verify(
     progress: OnProgress | None = None,
     max_findings: int | None = 10_000,
     tools: Tools = None,
+    messages: str | None = None,
 ) -> LogReport:
     """Verify the signed log whose chain and contents are at `paths`, and validate its records.
 
@@ -49,7 +50,7 @@ def verify(
     Raises `ArchiveError` if a file cannot be read whole, or if there is no chain. The error's
     `report` has all that was found. A `trust` or `pin` file that is malformed is a `RecordError`.
     """
-    options = Options(jobs, tool_names(tools), max_findings)
+    options = Options(jobs, tool_names(tools), max_findings, messages)
     report = run_verification(paths, trust, pin, options, "objects", progress, None)
     if report.problems:
         raise ArchiveError(*report.problems, report=report)

@@ -271,7 +271,8 @@ impl Layout {
 
 /// As much of `bytes` as is UTF-8.
 pub fn valid_start(bytes: &[u8]) -> &str {
-    bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+    let slowly = |_| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    simdutf8::basic::from_utf8(bytes).unwrap_or_else(slowly)
 }
 
 /// How many bytes of white space, byte-order marks and record separators `bytes` opens with.

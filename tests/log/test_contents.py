@@ -14,7 +14,7 @@ import onrecord
 from reference.log import Log, compact
 from reference.log_corpus import note
 from reference.log_example import example_log
-from tests.archive.support import GOOD, lines, posix, report_of, run, write
+from tests.archive.support import CHAT, GOOD, lines, posix, report_of, run, write
 from tests.cases import ROOT
 from tests.log.support import codes, copied, found, verify_files, verify_log
 
@@ -112,6 +112,7 @@ def unsigned_records(log):
         "the chain has no link for GOV-2026-0077": decision | {"id": "GOV-2026-0077"},
         "the chain has no link for REC-2026-0001": {"REC-2026-0001": {"a": 1}},
         "has no entry id": GOOD,
+        "a conversation is no entry": {"id": FIRST, "messages": CHAT},
         "is not what was signed": log.download(FIRST) | {"data": decision},
         "outside the entry's `data`": signed | {"result": decision},
         "only a whole entry": log.download(FIRST) | {"data": decision, "round": 1},

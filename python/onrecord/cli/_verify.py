@@ -27,6 +27,7 @@ from onrecord.cli._output import KEPT_FINDINGS, report_and_exit
 @_options.strict
 @_options.jobs
 @_options.tools
+@_options.messages
 def verify(
     paths: Sequence[str],
     trust: str | None,
@@ -35,6 +36,7 @@ def verify(
     strict: bool,
     jobs: int | None,
     tools: list[str] | None,
+    messages: str | None,
 ) -> None:
     """Check that records are the ones that were signed, and validate them.
 
@@ -44,5 +46,5 @@ def verify(
     Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read or
     there is no chain.
     """
-    options = Options(jobs, tools, KEPT_FINDINGS[output])
+    options = Options(jobs, tools, KEPT_FINDINGS[output], messages)
     report_and_exit(partial(run_verification, paths, trust, pin, options, output), output, strict)

@@ -5,7 +5,7 @@ use super::reread::Span;
 use crate::diagnostic::{Code, Fault, Position, Result};
 use crate::jobs::validate::{Validate, tally_entry};
 use crate::log::{Download, EntryId, Hash, Link, Served, content_hash};
-use crate::record::{Entry, Record};
+use crate::record::{Entry, Reading, Record};
 use crate::report::{Counts, Tally};
 use crate::scan::{Job, Outbox};
 
@@ -112,6 +112,10 @@ impl Job for Gather {
         }
     }
 
+    fn reading(&self) -> Reading<'_> {
+        self.0.reading()
+    }
+
     fn weight(gathered: &Gathered) -> usize {
         let kept = size_of_val(&gathered.links[..]) + size_of_val(&gathered.contents[..]);
         kept + Validate::weight(&gathered.tally)
@@ -121,6 +125,10 @@ impl Job for Gather {
 /// What `entry` is to the log. Any record that the chain cannot vouch for is an error.
 fn find(entry: &Entry, served: Option<Served>, content: Option<&str>) -> Result<Option<Found>> {
     let unsigned = |message| Err(Fault::new(Code::CONTENT_MISMATCH, "", message).into());
+    // Its text may have been mended or joined from many lines, and so is not fit to hash.
+    if matches!(entry.record, Ok(Record::Conversation(_))) {
+        return unsigned("a conversation is no entry of the log, so no link can vouch for it");
+    }
     let holds_record = !matches!(entry.record, Ok(Record::Skipped) | Err(_));
     let hashed = |download| content.map(|json| Found::Content(download, content_hash(json)));
     let found = match (&entry.log_entry, served) {
