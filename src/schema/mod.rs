@@ -1,10 +1,12 @@
 //! How a typed value is loaded from JSON and saved again.
 
+pub(crate) mod choice;
 mod field;
 mod marker;
 pub(crate) mod object;
 mod scalar;
 
+pub use choice::{Flag, Nullable, TextOr, Word};
 pub use field::{Field, Gap, List, Load, OptionalList, Redactions, Save};
 pub use marker::{Marker, is_marker};
 pub use object::{Declared, Extra, ExtraParts, Object};

@@ -1,9 +1,6 @@
 //! JSON objects with known keys, which keep the keys they do not know.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
 
 use super::{Load, Raw, Save};
 use crate::diagnostic::{Fault, Result};
@@ -18,7 +15,7 @@ pub struct Extra<'j>(Option<Box<ExtraParts<'j>>>);
 pub struct ExtraParts<'j> {
     /// The unknown keys and their values.
     pub members: Vec<(Cow<'j, str>, Raw<'j>)>,
-    /// Every key in the order read, for the objects that keep it.
+    /// Every key in the order read, if the object keeps that and it is not the declared one.
     pub order: Vec<Cow<'j, str>>,
 }
 
@@ -28,20 +25,9 @@ impl<'j> Extra<'j> {
         self.0.as_ref().map_or(&[], |parts| &parts.members)
     }
 
-    /// Every key in the order read, for the objects that keep it.
+    /// Every key in the order read, if the object keeps that and it is not the declared one.
     pub fn order(&self) -> &[Cow<'j, str>] {
         self.0.as_ref().map_or(&[], |parts| &parts.order)
-    }
-
-    /// Notes that `key` was read next, if an `O` keeps its order.
-    #[inline(always)]
-    #[allow(clippy::ptr_arg)] // A borrowed key stays borrowed.
-    pub fn note_key<O: Declared<'j>>(&mut self, key: &Cow<'j, str>) {
-        if O::KEEPS_ORDER {
-            let order = &mut self.edit().order;
-            order.reserve(O::KEYS.len().saturating_sub(order.len()));
-            order.push(key.clone());
-        }
     }
 
     /// Both of those, to change.
@@ -53,7 +39,7 @@ impl<'j> Extra<'j> {
 /// The rules of an object that go beyond the types of its values.
 pub trait Object {
     /// Whether keys are saved in the order they were read. Keys that were not read come after
-    /// those that were, and the last known key after all others.
+    /// those that were.
     const KEEPS_ORDER: bool = false;
 
     /// Refuses values that are right one by one and wrong together.
@@ -70,6 +56,8 @@ pub trait Declared<'j>: Object {
     const NAME: &'static str;
     /// The known keys.
     const KEYS: &'static [&'static str];
+    /// The names of their fields.
+    const FIELDS: &'static [&'static str];
     /// The values of the known keys.
     type Values;
     /// The same, borrowed.
@@ -91,13 +79,25 @@ macro_rules! pairs {
 }
 pub(crate) use pairs;
 
-/// Defines a struct whose fields are an object's keys, in the order they are written.
+/// The key of a field: its name, unless another is given.
+macro_rules! key {
+    ($field:ident) => {
+        stringify!($field)
+    };
+    ($field:ident $key:literal) => {
+        $key
+    };
+}
+pub(crate) use key;
+
+/// Defines a struct whose fields are an object's keys, in the order they are written. A key that
+/// is no fit name for a field is given as `field as "key"`.
 macro_rules! object {
-    ($(#[$doc:meta])* $name:ident<$j:lifetime> { $($key:ident: $type:ty,)* }) => {
+    ($(#[$doc:meta])* $name:ident<$j:lifetime> { $($key:ident $(as $json:literal)?: $type:ty,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug)]
         pub struct $name<$j> {
-            $(#[doc = concat!("The `", stringify!($key), "` key.")] pub $key: $type,)*
+            $(#[doc = concat!("The `", $crate::schema::object::key!($key $($json)?), "` key.")] pub $key: $type,)*
             /// The keys of later releases.
             pub extra: $crate::schema::Extra<$j>,
         }
@@ -105,12 +105,13 @@ macro_rules! object {
         const _: () = {
             use $crate::diagnostic::Result;
             use $crate::json::{Reader, Writer, members};
-            use $crate::schema::object::{self, pairs};
+            use $crate::schema::object::{self, KeyOrder, key, pairs};
             use $crate::schema::{Declared, Extra, Load, Object, Save};
 
             impl<$j> Declared<$j> for $name<$j> {
                 const NAME: &'static str = stringify!($name);
-                const KEYS: &'static [&'static str] = &[$(stringify!($key)),*];
+                const KEYS: &'static [&'static str] = &[$(key!($key $($json)?)),*];
+                const FIELDS: &'static [&'static str] = &[$(stringify!($key)),*];
                 type Values = pairs!($([$type])*);
                 type Borrowed<'a> = pairs!($([&'a $type])*) where Self: 'a;
 
@@ -123,20 +124,23 @@ macro_rules! object {
                 }
             }
 
+            #[allow(non_camel_case_types)]
+            enum Index { $($key,)* }
+
             impl<$j> Load<$j> for $name<$j> {
                 fn load(reader: &mut Reader<$j>) -> Result<Self> {
                     $(let mut $key = None;)*
-                    let mut extra = Extra::default();
+                    let (mut extra, mut order) = (Extra::default(), KeyOrder::default());
                     members!(reader, |value| {
-                        $(stringify!($key) => {
-                            extra.note_key::<Self>(&stringify!($key).into());
+                        $(key!($key $($json)?) => {
+                            order.note_known::<Self>(Index::$key as usize, &mut extra);
                             object::once(&mut $key, value, Load::load)
                         },)*
                     } else |key| {
-                        extra.note_key::<Self>(key);
+                        order.note::<Self>(key.clone(), &mut extra);
                         Load::load(value).map(|raw| extra.edit().members.push((key.clone(), raw)))
                     })?;
-                    let loaded = Self { $($key: object::require($key, stringify!($key), reader)?,)* extra };
+                    let loaded = Self { $($key: object::require($key, key!($key $($json)?), reader)?,)* extra };
                     loaded.verify().or_else(|fault| reader.note(fault))?;
                     Ok(loaded)
                 }
@@ -144,14 +148,47 @@ macro_rules! object {
 
             impl Save for $name<'_> {
                 fn save(&self, out: &mut Writer) {
-                    let known: &[object::Member] = &[$((stringify!($key), &self.$key)),*];
-                    object::save(known, &self.extra, Self::KEEPS_ORDER, out);
+                    let known: &[object::Member] = &[$((key!($key $($json)?), &self.$key)),*];
+                    object::save(known, &self.extra, out);
                 }
             }
         };
     };
 }
 pub(crate) use object as define;
+
+/// Notes the order of an object's keys, at no cost for as long as it is the declared one.
+#[derive(Default)]
+pub(crate) struct KeyOrder {
+    /// A bit for each known key that was read, and all of them once the order has departed.
+    read: u32,
+}
+
+impl KeyOrder {
+    #[inline(always)]
+    pub fn note_known<'j, O: Declared<'j>>(&mut self, index: usize, extra: &mut Extra<'j>) {
+        const { assert!(O::KEYS.len() < u32::BITS as usize) };
+        match self.read >> index {
+            0 => self.read |= 1 << index,
+            _ => self.note::<O>(O::KEYS[index].into(), extra),
+        }
+    }
+
+    pub fn note<'j, O: Declared<'j>>(&mut self, key: Cow<'j, str>, extra: &mut Extra<'j>) {
+        if !O::KEEPS_ORDER {
+            return;
+        }
+        let order = &mut extra.edit().order;
+        if order.is_empty() {
+            let keys = O::KEYS.iter().enumerate();
+            let read = keys.filter(|(index, _)| self.read >> index & 1 == 1);
+            order.reserve(O::KEYS.len());
+            order.extend(read.map(|(_, &key)| key.into()));
+            self.read = u32::MAX;
+        }
+        order.push(key);
+    }
+}
 
 /// Reads the value of a known key into `slot`. The key may stand only once.
 #[inline(always)]
@@ -191,24 +228,26 @@ pub(crate) fn missing(key: &str) -> Box<Fault> {
 
 pub(crate) type Member<'a> = (&'a str, &'a dyn Save);
 
-pub(crate) fn save(known: &[Member], extra: &Extra, keeps_order: bool, out: &mut Writer) {
+pub(crate) fn save(known: &[Member], extra: &Extra, out: &mut Writer) {
     let unknown = extra.members().iter();
     let unknown = unknown.map(|(key, raw)| -> Member { (key, raw) });
     let members = known.iter().copied().chain(unknown);
     let members = members.filter(|(_, value)| !value.is_absent());
     let write = |out: &mut Writer, (key, value): Member| value.save(out.key(key));
-    if !keeps_order {
+    if extra.order().is_empty() {
         return out.object(|out| members.for_each(|member| write(out, member)));
     }
     // A repeated unknown key has a rank for each of its values.
-    let mut ranks: HashMap<&str, VecDeque<usize>> = HashMap::default();
-    for (rank, key) in extra.order().iter().enumerate() {
-        ranks.entry(key).or_default().push_back(rank);
-    }
-    let last = known.last().map(|&(key, _)| key);
+    let mut ranks = Vec::from_iter(extra.order().iter().map(|key| &**key).zip(0_usize..));
+    ranks.sort_unstable();
+    let mut taken = vec![0; ranks.len() + 1];
     let mut rank = |key| {
-        let read = ranks.get_mut(key).and_then(VecDeque::pop_front);
-        read.unwrap_or(extra.order().len() + usize::from(Some(key) == last))
+        let first = ranks.partition_point(|&(other, _)| other < key);
+        let read = ranks
+            .get(first + taken[first])
+            .filter(|(other, _)| *other == key);
+        taken[first] += usize::from(read.is_some());
+        read.map_or(usize::MAX, |&(_, rank)| rank)
     };
     let mut ranked: Vec<_> = members.map(|member| (rank(member.0), member)).collect();
     ranked.sort_by_key(|&(rank, _)| rank);

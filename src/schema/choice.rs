@@ -1,0 +1,154 @@
+//! Values that take one of a few forms: a word from a fixed list, null, a flag, or text.
+
+use super::{Field, Load, Save};
+use crate::diagnostic::{Fault, Result, quote};
+use crate::json::{Kind, Reader, Text, Writer};
+
+/// One of a fixed list of words.
+pub trait Word: Copy + 'static {
+    /// The name of its type.
+    const NAME: &'static str;
+    /// Every value, with its spelling.
+    const ALL: &'static [(Self, &'static str)];
+
+    /// Its place in [`Word::ALL`].
+    fn index(self) -> usize;
+
+    /// The spelling in JSON.
+    fn name(self) -> &'static str {
+        Self::ALL[self.index()].1
+    }
+
+    /// The value that JSON spells as `name`.
+    #[inline]
+    fn parse(name: &str) -> Result<Self> {
+        match Self::ALL.iter().find(|(_, spelling)| *spelling == name) {
+            Some(&(word, _)) => Ok(word),
+            None => Err(unknown_word(Self::ALL, name)),
+        }
+    }
+}
+
+#[cold]
+fn unknown_word<W>(all: &[(W, &str)], found: &str) -> Box<Fault> {
+    let names = Vec::from_iter(all.iter().map(|(_, name)| *name)).join(", ");
+    let found = quote(found);
+    Fault::schema(format_args!("expected one of {names}, found {found}"))
+}
+
+/// Defines an enum that is a [`Word`].
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $(#[doc = concat!("`", $word, "`")] $variant,)*
+        }
+
+        const _: () = {
+            use $crate::json::{Reader, Writer};
+            use $crate::schema::{Load, Save, Word};
+
+            impl Word for $name {
+                const NAME: &'static str = stringify!($name);
+                const ALL: &'static [(Self, &'static str)] = &[$((Self::$variant, $word)),*];
+
+                fn index(self) -> usize {
+                    self as usize
+                }
+            }
+
+            impl Load<'_> for $name {
+                fn load(reader: &mut Reader) -> $crate::diagnostic::Result<Self> {
+                    Self::parse(&reader.word()?)
+                }
+            }
+
+            impl Save for $name {
+                fn save(&self, out: &mut Writer) {
+                    out.string(self.name());
+                }
+            }
+        };
+    };
+}
+pub(crate) use words;
+
+impl Load<'_> for bool {
+    fn load(reader: &mut Reader) -> Result<Self> {
+        reader.boolean()
+    }
+}
+
+impl Save for bool {
+    fn save(&self, out: &mut Writer) {
+        out.token(if *self { "true" } else { "false" });
+    }
+}
+
+/// A boolean whose key is left out when it is false.
+#[derive(Clone, Copy, Debug)]
+pub struct Flag(pub Field<bool>);
+
+impl Load<'_> for Flag {
+    fn load(reader: &mut Reader) -> Result<Self> {
+        Ok(Self(Option::load(reader)?.unwrap_or(Field::Known(false))))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self(Field::Known(false)))
+    }
+}
+
+impl Save for Flag {
+    fn save(&self, out: &mut Writer) {
+        self.0.save(out);
+    }
+
+    fn is_absent(&self) -> bool {
+        self.0.known() == Some(&false)
+    }
+}
+
+/// A value that may be null, though its key is required and always written.
+#[derive(Clone, Copy, Debug)]
+pub struct Nullable<T>(pub Option<T>);
+
+impl<'j, T: Load<'j>> Load<'j> for Nullable<T> {
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        Load::load(reader).map(Self)
+    }
+}
+
+impl<T: Save> Save for Nullable<T> {
+    fn save(&self, out: &mut Writer) {
+        self.0.save(out);
+    }
+}
+
+/// A value that older records have as plain text.
+#[derive(Clone, Debug)]
+pub enum TextOr<'j, T> {
+    /// The older form.
+    Text(Text<'j>),
+    /// The newer one.
+    Value(T),
+}
+
+impl<'j, T: Load<'j>> Load<'j> for TextOr<'j, T> {
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        match reader.peek()? {
+            Kind::String => reader.text().map(Self::Text),
+            _ => T::load(reader).map(Self::Value),
+        }
+    }
+}
+
+impl<T: Save> Save for TextOr<'_, T> {
+    fn save(&self, out: &mut Writer) {
+        match self {
+            Self::Text(text) => text.save(out),
+            Self::Value(value) => value.save(out),
+        }
+    }
+}
