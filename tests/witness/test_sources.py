@@ -1,10 +1,15 @@
 import copy
 import pickle
 import traceback
-from dataclasses import replace
+from dataclasses import FrozenInstanceError, asdict, astuple, replace
+from typing import Any
 from uuid import UUID
 
+import msgspec
+import orjson
+import pydantic_core
 import pytest
+from pydantic import TypeAdapter
 
 import onrecord
 from onrecord.witness import AgoraSource, AnthropicSource, Testimony, Witness, load_witnesses
@@ -85,3 +90,43 @@ def test_nothing_private_is_built_into_a_public_field(witness):
         replace(witness, extra={"endpoint": HOST})
     with pytest.raises(onrecord.RecordError, match="expected a Witness"):
         Testimony(PUBLIC | {"source": {"anthropic": SOURCE}}, [])
+
+
+@pytest.mark.parametrize(
+    "serialize",
+    [
+        asdict,
+        astuple,
+        orjson.dumps,
+        msgspec.json.encode,
+        msgspec.to_builtins,
+        pydantic_core.to_json,
+        lambda value: TypeAdapter(Any).dump_python(value),
+        lambda value: TypeAdapter(type(value)).dump_json(value),
+        lambda value: TypeAdapter(type(value)).dump_python(value),
+    ],
+)
+def test_no_serializer_prints_a_source(witness, serialize):
+    by_dm = replace(witness, source=AgoraSource(AGENT))
+    for holder in witness, witness.source, by_dm, by_dm.source:
+        shown = str(serialize(holder))
+        assert not any(private in shown for private in (HOST, "KEY", "model", AGENT))
+    assert "Indexer" in str(serialize(witness))
+
+
+def test_a_source_still_works_as_a_dataclass(witness):
+    moved = replace(witness.source, endpoint="http://127.0.0.1")
+    assert (moved.prompt, moved.endpoint, moved.api_key_env) == (
+        {"model": "m"},
+        "http://127.0.0.1",
+        "KEY",
+    )
+    assert moved != witness.source == replace(witness.source)
+    assert replace(AgoraSource(AGENT)).agent == UUID(AGENT)
+    match witness:
+        case Witness(source=AnthropicSource(prompt, endpoint, api_key_env=key)):
+            assert {"endpoint": endpoint, "prompt": prompt, "api_key_env": key} == SOURCE
+        case _:
+            pytest.fail("the source did not match")
+    with pytest.raises(FrozenInstanceError):
+        witness.source.endpoint = None

@@ -27,6 +27,16 @@ def _value(index: int) -> Any:
     return property(lambda source: source._values[index])
 
 
+def _unlisted(source: type[_T]) -> type[_T]:
+    """msgspec prints whatever attributes a dataclass lists, `InitVar`s too. So these are listed
+    under keys that are no attributes, while `replace` goes by the name within each entry.
+    """
+    listed = vars(source)["__dataclass_fields__"]
+    for name in list(listed):
+        listed[f"_hidden_{name}"] = listed.pop(name)
+    return source
+
+
 class _Source(Model):
     """A source never leaves the process: it is saved as `"redacted"` and unpickles as None.
 
@@ -56,6 +66,7 @@ class _Source(Model):
         return type(self)(*copy.deepcopy(self._values, memo))
 
 
+@_unlisted
 @dataclass(frozen=True, init=False, eq=False)
 class AnthropicSource(_Source):
     """A model behind a Messages API.
@@ -76,6 +87,7 @@ class AnthropicSource(_Source):
         object.__setattr__(self, "_values", (prompt, endpoint, api_key_env))
 
 
+@_unlisted
 @dataclass(frozen=True, init=False, eq=False)
 class AgoraSource(_Source):
     """An agent on Agora, reached by direct message."""
