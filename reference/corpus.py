@@ -90,7 +90,7 @@ class Author:
         return [self.batch(self.random.randint(1, 5), number, ids) for number in _HEARING_ROUNDS]
 
     def _hear(self, id: str, by_dm: bool, batches: list[Batch]) -> tuple[Json, dict[int, Any]]:
-        """A testimony, and the pointers into it by round."""
+        """A testimony, and by round each pointer into it with its question."""
         entries, unanswered, pointers = [], [], {}
         for batch in batches:
             answered = batch is batches[0] or self.random.random() < 0.9
@@ -105,7 +105,7 @@ class Author:
                     for q in batch.questions
                 ]
             pointers[batch.round] = [
-                {"seat": q.seat, "witness": id, "id": q.id, **place}
+                ({"seat": q.seat, "witness": id, "id": q.id, **place}, q.question)
                 for q, place in zip(batch.questions, places, strict=True)
             ]
             if by_dm:
@@ -162,11 +162,12 @@ class Author:
     def _decide(self, hearings: list[tuple[Json, dict[int, Any]]]) -> Json:
         rounds = []
         for number, round_type in enumerate(_ROUND_TYPES, 1):
-            pointers = [pointer for _, by_round in hearings for pointer in by_round.get(number, ())]
+            asked = [pair for _, by_round in hearings for pair in by_round.get(number, ())]
+            pointers = [pointer for pointer, _ in asked]
             council_round = {
                 "number": number,
                 "round_type": round_type,
-                "responses": [self._response(seat, ready=number > 3) for seat in SEATS],
+                "responses": [self._response(seat, asked, ready=number > 3) for seat in SEATS],
                 "steward_contribution": None,
             }
             rounds.append(council_round | ({"witness_questions": pointers} if pointers else {}))
@@ -183,13 +184,17 @@ class Author:
             "attachments": [attachment(testimony) for testimony, _ in hearings],
         }
 
-    def _response(self, seat: str, ready: bool) -> Json:
+    def _response(self, seat: str, asked: list[tuple[Json, str]], ready: bool) -> Json:
         return {
             "role": seat,
             "position": self.prose.text(900),
             "vote": "yes",
-            "rationale": self.prose.text(2050),
-            "questions": [],
+            "rationale": self.prose.text(1700),
+            "questions": [
+                {"for": pointer["witness"], "question": text}
+                for pointer, text in asked
+                if pointer["seat"] == seat
+            ],
             "ready_to_vote": ready,
         }
 

@@ -22,6 +22,10 @@ def record(what):
     return copy.deepcopy(next(case["record"] for case in RECORDS if case["what"] == what))
 
 
+def example(name="decision"):
+    return json.loads((ROOT / "examples" / f"{name}.json").read_bytes())
+
+
 def compact(value):
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
@@ -33,6 +37,11 @@ def pretty(value):
 def codes(value):
     text = value if isinstance(value, str | bytes) else compact(value)
     return [finding.code for finding in onrecord.check(text)]
+
+
+def found(value):
+    """The code and path of each finding, sorted."""
+    return sorted((finding.code, finding.path) for finding in onrecord.check(value))
 
 
 def paths(value, path=()):

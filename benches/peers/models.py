@@ -1,4 +1,4 @@
-"""pydantic models equivalent to onrecord's: frozen, the same values typed, unknown keys kept."""
+"""pydantic models equivalent to onrecord's on the corpus: frozen, its values typed, others kept."""
 
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, BaseModel, Field
 
 Seat = Literal["artist", "philosopher", "lawyer", "engineer"]
+Vote = Literal["yes", "no", "abstain", "defer", "concur", "veto", "ranked", "recused"]
 Number = Annotated[int, Field(strict=True, ge=0, lt=2**32)]
 QuestionId = Annotated[int, Field(strict=True, ge=1, lt=2**32)]
 WitnessId = Annotated[str, Field(pattern="^[a-z][a-z0-9-]*$", max_length=64)]
@@ -72,11 +73,40 @@ class Pointer(Model):
     unanswered: Number | None = None
 
 
+class Thought(Model):
+    type: Literal["thinking", "redacted_thinking"]
+    thinking: str | None = None
+    signature: str | None = None
+    data: str | None = None
+
+
+class SeatQuestion(Model, serialize_by_alias=True):
+    for_: str = Field(alias="for")
+    question: str
+
+
+class Response(Model):
+    role: Seat
+    position: str
+    vote: Vote | None = None
+    rationale: Annotated[str | tuple[Thought, ...], Field(union_mode="left_to_right")]
+    questions: tuple[Annotated[SeatQuestion | str, Field(union_mode="left_to_right")], ...]
+    ready_to_vote: bool
+
+
+class FinalVotes(Model):
+    artist: Vote
+    philosopher: Vote
+    lawyer: Vote
+    engineer: Vote
+    steward: Vote
+
+
 class Round(Model):
     number: Number
-    round_type: str
-    responses: Any
-    steward_contribution: Any
+    round_type: Literal["independent", "deliberation", "final_vote"]
+    responses: tuple[Response, ...]
+    steward_contribution: str | None
     witness_questions: tuple[Pointer, ...] = ()
 
 
@@ -88,6 +118,12 @@ class Attachment(Model):
 
 class Decision(Model):
     id: str
+    meeting_id: UUID
+    category: Literal["Routine", "Policy", "Constitutional", "Emergency", "Schedule"]
     title: str
     rounds: tuple[Round, ...]
+    final_votes: FinalVotes
+    outcome: Literal["approved", "rejected", "deferred", "amended"]
+    vote_tally: str
+    landmark: bool
     attachments: tuple[Attachment, ...] = ()

@@ -70,12 +70,17 @@ class Testimony(Struct):
     unanswered: tuple[Unanswered, ...] = ()
 
 
+class SeatQuestion(Struct):
+    for_: str = msgspec.field(name="for")
+    question: str
+
+
 class Response(Struct):
     role: str
     position: str
     vote: str
     rationale: str
-    questions: list[str]
+    questions: list[SeatQuestion]
     ready_to_vote: bool
 
 

@@ -78,7 +78,7 @@ fn inspect(entry: &Entry) {
             );
         }
         Ok(Record::Decision(decision, _)) => {
-            let compact = save(decision, Layout::Compact);
+            let compact = save(&**decision, Layout::Compact);
             let again = json::read(&compact, Decision::load).unwrap();
             assert_eq!(save(&again, Layout::Compact), compact);
         }

@@ -14,7 +14,7 @@ pub enum Record<'j> {
     /// A witness's testimony.
     Testimony(Testimony<'j>),
     /// A decision, and what its download left out.
-    Decision(Decision<'j>, Omissions<'j>),
+    Decision(Box<Decision<'j>>, Omissions<'j>),
     /// An agent's conversation with its memory.
     Conversation(Conversation<'j>),
     /// A log entry whose whole content is redacted.

@@ -148,7 +148,10 @@ fn read_as<'j>(
     }
     let load = |value: &mut Reader<'j>| match shape {
         Shape::Testimony => Load::load(value).map(Record::Testimony),
-        Shape::Decision => Ok(Record::Decision(Load::load(value)?, Omissions::default())),
+        Shape::Decision => Ok(Record::Decision(
+            Box::new(Load::load(value)?),
+            Omissions::default(),
+        )),
         _ => match Conversation::read_if_known(value)? {
             Some(conversation) => Ok(Record::Conversation(conversation)),
             None => Err(Fault::new(Code::UNKNOWN_RECORD, "", "").into()),
@@ -200,7 +203,7 @@ pub fn read_decision(json: &str) -> Result<(Decision<'_>, Omissions<'_>)> {
         return Err(Fault::schema("expected one decision, which has `rounds`"));
     };
     Attached::verify_all(&Attached::read_all(&decision))?;
-    Ok((decision, omissions))
+    Ok((*decision, omissions))
 }
 
 /// Reads one testimony, bare or in its wrappers.

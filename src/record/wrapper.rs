@@ -122,7 +122,7 @@ fn excerpt<'j>(content: Entry<'j>, wrapper: &Members<'j>) -> Entry<'j> {
         Reader::new(content.json).rooted(|json| Decision::from_excerpt(json, wrapper));
     match read {
         Ok(decision) if content.record.is_err() && met.keys == ["attachments"] => Entry {
-            record: Ok(Record::Decision(decision, Omissions::default())),
+            record: Ok(Record::Decision(Box::new(decision), Omissions::default())),
             wrong_values: met.wrong_values,
             ..content
         },

@@ -42,6 +42,9 @@ pub trait Object {
     /// those that were.
     const KEEPS_ORDER: bool = false;
 
+    /// Whether each member's reader is inlined. That is quicker, but slow to compile.
+    const INLINES_MEMBERS: bool = true;
+
     /// Refuses values that are right one by one and wrong together.
     fn verify(&self) -> Result<()> {
         Ok(())
@@ -128,13 +131,15 @@ macro_rules! object {
             enum Index { $($key,)* }
 
             impl<$j> Load<$j> for $name<$j> {
+                // Inlined into each other, nested objects take the compiler many minutes.
+                #[inline(never)]
                 fn load(reader: &mut Reader<$j>) -> Result<Self> {
                     $(let mut $key = None;)*
                     let (mut extra, mut order) = (Extra::default(), KeyOrder::default());
                     members!(reader, |value| {
                         $(key!($key $($json)?) => {
                             order.note_known::<Self>(Index::$key as usize, &mut extra);
-                            object::once(&mut $key, value, Load::load)
+                            object::member::<Self, _>(&mut $key, value)
                         },)*
                     } else |key| {
                         order.note::<Self>(key.clone(), &mut extra);
@@ -187,6 +192,23 @@ impl KeyOrder {
             self.read = u32::MAX;
         }
         order.push(key);
+    }
+}
+
+/// Loads a member of an `O` into `slot`.
+#[inline(always)]
+pub(crate) fn member<'j, O: Object, T: Load<'j>>(
+    slot: &mut Option<T>,
+    reader: &mut Reader<'j>,
+) -> Result<()> {
+    #[inline(never)]
+    fn shared<'j, T: Load<'j>>(slot: &mut Option<T>, reader: &mut Reader<'j>) -> Result<()> {
+        once(slot, reader, T::load)
+    }
+    if O::INLINES_MEMBERS {
+        once(slot, reader, T::load)
+    } else {
+        shared(slot, reader)
     }
 }
 

@@ -13,11 +13,24 @@ from hypothesis import strategies as st
 import onrecord
 from onrecord import witness
 from onrecord._errors import BatchError, RecordError
+from tests.cases import example, paths, replaced
 from tests.interop.crate import program
-from tests.witness import mutations
+from tests.witness import damage, decisions, mutations
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MANY = settings(max_examples=max(2000, settings().max_examples))
+# The values of a decision's keys that one side takes and the other refuses. Ellipsis is no key.
+DIFFERENCES = {
+    # The crate takes a missing key for null, though it always writes these.
+    **dict.fromkeys(["condorcet_winner", "steward_contribution"], (...,)),
+    # We take null for a missing key.
+    **dict.fromkeys(["abstentions", "attachments", "signature"], (None,)),
+    **dict.fromkeys(["tabled_by_recused_steward", "witness_questions"], (None,)),
+    # A draft's id has no fixed form, a download may lack a testimony, and we read those it has.
+    "id": ("x",),
+    "overrules": (None, "x"),
+    "content": (..., None, "x"),
+}
 
 
 class Upstream:
@@ -47,10 +60,6 @@ def upstream():
 
 def model_of(record):
     return "Testimony" if "witness" in record or "record" in record else "Decision"
-
-
-def example(name):
-    return json.loads((EXAMPLES / f"{name}.json").read_bytes())
 
 
 def codes(record):
@@ -94,7 +103,7 @@ def test_split_gives_equal_parts(upstream, text, cap):
     assert witness.split_for_dms(text, cap) == upstream.call("split", text=text, max_bytes=cap)
 
 
-@given(mutations.generated_records(), st.booleans())
+@given(damage.generated_records(), st.booleans())
 def test_both_write_a_generated_record_alike(upstream, record, pretty):
     model, text = model_of(record), json.dumps(record)
     theirs = upstream.resave(model, text, pretty)
@@ -103,7 +112,7 @@ def test_both_write_a_generated_record_alike(upstream, record, pretty):
 
 
 @MANY
-@given(mutations.damaged_records(), st.booleans())
+@given(damage.damaged_records(), st.booleans())
 def test_whatever_it_writes_we_load_and_save_unchanged(upstream, record, pretty):
     model = model_of(record)
     theirs = upstream.resave(model, json.dumps(record), pretty)
@@ -114,7 +123,7 @@ def test_whatever_it_writes_we_load_and_save_unchanged(upstream, record, pretty)
 
 
 @MANY
-@given(mutations.damaged_records(), st.booleans())
+@given(damage.damaged_records(), st.booleans())
 def test_saving_never_changes_what_it_reads(upstream, record, pretty):
     model, text = model_of(record), json.dumps(record)
     theirs, ours = upstream.resave(model, text), resave(model, text, pretty)
@@ -250,6 +259,25 @@ def test_it_needs_every_key_of_the_example_decision_but_attachments(upstream):
     decision = example("decision")
     without = {key: {k: v for k, v in decision.items() if k != key} for key in decision}
     assert [key for key in decision if upstream.loads(without[key])] == ["attachments"]
+
+
+@pytest.mark.parametrize("make", decisions.ALL)
+def test_every_part_of_a_decision_is_spelled_alike(upstream, make):
+    text = json.dumps(make())
+    theirs = upstream.resave("Decision", text)
+    assert json.loads(theirs) == make()
+    assert resave("Decision", theirs) == theirs
+
+
+@pytest.mark.parametrize("make", decisions.ALL)
+@pytest.mark.parametrize("new", [..., None, 7, True, "x", [], {}], ids=repr)
+def test_a_decision_takes_the_same_values(upstream, make, new):
+    decision = make()
+    for path in paths(decision):
+        changed = replaced(decision, path, new)
+        loads = resave("Decision", json.dumps(changed)) is not None
+        key = [step for step in path if isinstance(step, str)][-1]
+        assert loads == upstream.loads(changed) or new in DIFFERENCES.get(key, ()), path
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tests.cases import (
     ROOT,
     codes,
     compact,
+    example,
     paths,
     record,
     replaced,
@@ -21,10 +22,6 @@ from tests.cases import (
 from tests.show.reading import run, script, show
 
 EXAMPLE = ROOT / "examples" / "decision.json"
-
-
-def example(name="decision"):
-    return json.loads(EXAMPLE.with_stem(name).read_bytes())
 
 
 def after(lines, opening):

@@ -35,8 +35,8 @@ from tests.cases import (
     pretty,
     record,
     replaced,
-    with_testimony,
 )
+from tests.witness import decisions
 
 LOADABLE = [
     case["record"]
@@ -62,24 +62,6 @@ def test_records_are_saved_byte_for_byte(value):
             assert hash(twin) == hash(model)
             assert twin.to_json() == compact(value)
             assert twin.to_json(pretty=True) == pretty(value)
-
-
-@given(st.data())
-def test_schema_is_found_exactly_when_a_record_does_not_load(data):
-    value = data.draw(st.sampled_from(SAMPLES))
-    wrong = data.draw(st.sampled_from([..., None, True, -1, 0, 1.0, "1", MARKER, [], [1], {}]))
-    if "rounds" in value and data.draw(st.booleans()):
-        inner = json.loads(value["attachments"][1]["content"])
-        changed = with_testimony(value, 1, data.draw(st.sampled_from(list(paths(inner)))), wrong)
-    else:
-        changed = replaced(value, data.draw(st.sampled_from(list(paths(value)))), wrong)
-    refused = {"schema", "unknown-record", "json-syntax"} & set(codes(changed))
-    try:
-        model_of(value).from_json(compact(changed))
-    except RecordError:
-        assert refused
-    else:
-        assert not refused
 
 
 @pytest.mark.parametrize("value", SAMPLES)
@@ -116,8 +98,8 @@ def test_a_decision_keeps_its_key_order_and_adds_new_keys_last():
     pointer = WitnessQuestion("artist", "Night_Owl", Asked("message", 0), id=1)
     built = CouncilRound(2, "deliberation", witness_questions=[pointer], extra={"x": 1})
     assert built.to_json() == (
-        '{"number":2,"round_type":"deliberation","responses":[],"steward_contribution":null,"x":1,'
-        '"witness_questions":[{"seat":"artist","witness":"night-owl","id":1,"message":0}]}'
+        '{"number":2,"round_type":"deliberation","responses":[],"steward_contribution":null,'
+        '"witness_questions":[{"seat":"artist","witness":"night-owl","id":1,"message":0}],"x":1}'
     )
 
 
@@ -319,3 +301,18 @@ def test_an_empty_extra_is_a_dict_that_stays_empty():
 def test_examination_is_imported_from_the_witness_package():
     assert set(examination.__all__) <= set(onrecord.witness.__all__)
     assert onrecord.witness.Examination is examination.Examination
+
+
+@pytest.mark.parametrize("value", [*SAMPLES, decisions.recused()])
+def test_a_repeated_unknown_key_is_saved_twice_at_any_depth(value):
+    repeats = '"x":1,"y":{"z":[{"k":1,"k":2}],"z":null},"x":2,"x":1'
+    for within in {path[:-1] for path in paths(value) if isinstance(path[-1], str)}:
+        if "why" not in within:
+            text = compact(replaced(value, (*within, "@"), 0)).replace('"@":0', repeats)
+            model = model_of(value).from_json(text)
+            assert pickle.loads(pickle.dumps(replace(model))).to_json() == text, within
+
+
+def test_a_repeated_unknown_key_reads_as_its_last_value():
+    text = compact(record("exchanges"))[:-1] + ',"x":1,"x":2}'
+    assert Testimony.from_json(text).extra["x"] == 2

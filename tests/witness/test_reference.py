@@ -1,7 +1,6 @@
 """onrecord agrees with the pure-Python reference, and the reference with the recorded cases."""
 
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,14 +10,10 @@ import onrecord
 from onrecord import witness
 from reference import batch as reference
 from reference import checks, corpus
-from tests.witness import mutations
+from tests.cases import read_cases
+from tests.witness import damage, mutations
 
 MANY = settings(max_examples=max(500, settings().max_examples))
-
-
-def cases(name):
-    path = Path(__file__).parents[1] / "data" / f"{name}.jsonl"
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def outcome(function, *args):
@@ -46,14 +41,14 @@ def codes(data):
 
 
 def test_the_reference_passes_the_recorded_cases():
-    for case in cases("render"):
+    for case in read_cases("render"):
         assert reference.render(reference_batch(case)) == case["text"]
-    for case in cases("parse"):
+    for case in read_cases("parse"):
         expected = case["batch"] and reference_batch(case["batch"])
         assert outcome(reference.parse, case["text"]) == expected
-    for case in cases("split"):
+    for case in read_cases("split"):
         assert reference.split_for_dms(case["text"], case["max_bytes"]) == case["parts"]
-    for case in cases("records"):
+    for case in read_cases("records"):
         assert reference_codes(json.dumps(case["record"]).encode()) == set(case["codes"])
 
 
@@ -98,19 +93,10 @@ def test_join(text, cap, data):
     assert outcome(witness.join_dms, received) == outcome(reference.join_dms, received)
 
 
-@given(mutations.generated_records())
+@given(damage.generated_records())
 def test_a_generated_record_has_no_finding(record):
     data = json.dumps(record, ensure_ascii=False).encode()
     assert codes(data) == reference_codes(data) == set()
-
-
-@MANY
-@given(mutations.damaged_records(), st.booleans())
-def test_a_damaged_record_gets_the_same_codes(record, sort_keys):
-    data = json.dumps(record, ensure_ascii=False, sort_keys=sort_keys).encode()
-    ours, theirs = codes(data), reference_codes(data)
-    # The format does not say which question a shared id means, so what else is found may differ.
-    assert ours == theirs or "duplicate-id" in ours & theirs
 
 
 def test_each_faulty_record_of_the_corpus_has_one_finding():

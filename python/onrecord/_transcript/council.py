@@ -29,7 +29,7 @@ def transcribe_decision(text: str, findings: Findings) -> Transcript:
     decision, indexed, listed = outline(text)
     summary = [quote("title", "Title", decision.title), quote("fact", "Id", decision.id)]
     for key, label in _FACTS.items():
-        if isinstance(fact := decision.extra.get(key), str):
+        if (fact := getattr(decision, key)) is not None:
             summary.append(quote("fact", label, fact))
 
     attached = {witness: (index, testimony) for witness, index, testimony in indexed}

@@ -15,8 +15,17 @@ from onrecord._core.witness import (
 from onrecord._errors import BatchError, RecordError
 from onrecord.witness._batch import BatchedQuestion, CouncilSeat, WitnessBatch
 from onrecord.witness._conversation import Conversation
-from onrecord.witness._decision import Attachment, CouncilRound, Decision, WitnessQuestion
+from onrecord.witness._decision import Attachment, Decision, SeatModels
 from onrecord.witness._model import Redacted
+from onrecord.witness._ranking import AgendaRanking, Ballot, PlacedProposal, SeatRanking
+from onrecord.witness._round import (
+    CouncilRound,
+    RoundType,
+    SeatQuestion,
+    SeatResponse,
+    StewardEmergency,
+    WitnessQuestion,
+)
 from onrecord.witness._sources import (
     AgoraSource,
     AnthropicSource,
@@ -24,6 +33,7 @@ from onrecord.witness._sources import (
     WitnessSource,
     load_witnesses,
 )
+from onrecord.witness._summary import Acceptor, DecisionSummary, SummaryAcceptance
 from onrecord.witness._testimony import (
     AgoraAnswer,
     AgoraExchange,
@@ -34,7 +44,18 @@ from onrecord.witness._testimony import (
     Unanswered,
     Unheard,
 )
+from onrecord.witness._thought import Thought, ThoughtKind
 from onrecord.witness._timestamp import Timestamp
+from onrecord.witness._votes import (
+    Abstention,
+    CouncilMember,
+    CouncilVote,
+    DecisionCategory,
+    DecisionOutcome,
+    FinalVotes,
+    RecusalVote,
+    StewardRecusal,
+)
 
 if TYPE_CHECKING:
     from onrecord.witness.examination import (
@@ -59,6 +80,9 @@ else:
 
 
 __all__ = [
+    "Abstention",
+    "Acceptor",
+    "AgendaRanking",
     "AgoraAccount",
     "AgoraAnswer",
     "AgoraDriver",
@@ -67,24 +91,43 @@ __all__ = [
     "AnthropicSource",
     "Asked",
     "Attachment",
+    "Ballot",
     "BatchError",
     "BatchedQuestion",
     "Conversation",
+    "CouncilMember",
     "CouncilRound",
     "CouncilSeat",
+    "CouncilVote",
     "Decision",
+    "DecisionCategory",
+    "DecisionOutcome",
+    "DecisionSummary",
     "Driver",
     "Examination",
+    "FinalVotes",
     "Hearing",
     "HearingStatus",
     "InboxMessage",
     "MessagesDriver",
+    "PlacedProposal",
     "Question",
     "RecordError",
+    "RecusalVote",
     "Redacted",
     "ResolvedQuestion",
+    "RoundType",
+    "SeatModels",
+    "SeatQuestion",
+    "SeatRanking",
+    "SeatResponse",
+    "StewardEmergency",
+    "StewardRecusal",
+    "SummaryAcceptance",
     "Testimony",
     "TestimonyRecord",
+    "Thought",
+    "ThoughtKind",
     "Timestamp",
     "Unanswered",
     "Unheard",

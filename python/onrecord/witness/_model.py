@@ -1,11 +1,16 @@
 """What all the models share."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NoReturn, Self
+from enum import StrEnum
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 from uuid import UUID
 
+from onrecord._core import encode_json
 from onrecord._core import witness as core
 from onrecord._errors import RecordError
+
+# Turns what callers find handy, such as a list, into what a field holds.
+Coercion: TypeAlias = Callable[[Any], Any]
 
 
 class Redacted(str):
@@ -48,8 +53,7 @@ class Model:
     __slots__ = ()
     # The name under which the core knows the class, and so its subclasses.
     _name: ClassVar[str]
-    # How `__init__` turns what callers find handy, such as a list, into what a field holds.
-    _coercions: ClassVar[Mapping[str, Callable[[Any], Any]]] = {}
+    _coercions: ClassVar[Mapping[str, Coercion]] = {}
 
     def __init_subclass__(cls) -> None:
         if not hasattr(cls, "_name"):
@@ -71,7 +75,8 @@ class Model:
             return model
         if not issubclass(cls, type(model)):
             raise RecordError(f"the JSON is not that of {cls.__name__}")
-        return cls(**{name: getattr(model, name) for name in model.__dataclass_fields__})
+        names = [field.name for field in model.__dataclass_fields__.values()]
+        return cls(**{name: getattr(model, name) for name in names})
 
     def to_json(self, pretty: bool = False) -> str:
         """Write the model's JSON, or raise a `RecordError` if a field holds a wrong value."""
@@ -90,3 +95,32 @@ def as_tuple(items: Any) -> tuple[Any, ...]:
 
 def as_uuid(value: Any) -> UUID:
     return value if isinstance(value, UUID) else core.parse_uuid(value)
+
+
+def as_member(enum: type[StrEnum]) -> Coercion:
+    def coerce(value: Any) -> StrEnum:
+        try:
+            return enum(value)
+        except ValueError:
+            raise RecordError(f"expected one of {', '.join(enum)}, found {value!r:.60}") from None
+
+    return coerce
+
+
+def as_model(model: type[Model]) -> Coercion:
+    """Reads a dict as the model's JSON. Any other wrong value is refused when it is saved."""
+    return lambda value: (
+        model.from_json(encode_json(value)) if isinstance(value, Mapping) else value
+    )
+
+
+def as_models(model: type[Model]) -> Callable[[Any], tuple[Any, ...]]:
+    return each(as_model(model))
+
+
+def each(coerce: Coercion) -> Callable[[Any], tuple[Any, ...]]:
+    return lambda items: tuple(as_marker(item) or coerce(item) for item in as_tuple(items))
+
+
+def optional(coerce: Coercion) -> Coercion:
+    return lambda value: None if value is None else coerce(value)

@@ -9,7 +9,7 @@ from onrecord._core import witness as core
 from onrecord._errors import RecordError
 from onrecord.witness._batch import BatchedQuestion, CouncilSeat, as_seat
 from onrecord.witness._conversation import Conversation
-from onrecord.witness._model import NO_EXTRA, Model, as_marker, as_tuple, as_uuid
+from onrecord.witness._model import NO_EXTRA, Model, as_tuple, as_uuid, each
 from onrecord.witness._sources import Witness
 from onrecord.witness._timestamp import Timestamp, as_timestamp
 
@@ -45,7 +45,7 @@ class AgoraExchange(Model):
 
     _coercions = {
         "questions": as_tuple,
-        "sent": lambda ids: tuple(as_marker(id) or as_uuid(id) for id in as_tuple(ids)),
+        "sent": each(as_uuid),
         "sent_at": as_timestamp,
         "late": as_tuple,
     }

@@ -42,7 +42,8 @@ rules! { TESTIMONY:
         "`sent` lists fewer messages than the batch splits into."
         "The witness may have got only part of the batch. Find the missing ids.";
     TIME_ORDER "time-order" Warning
-        "An answer is dated before its batch, or a late message before the one it follows."
+        "An answer is dated before its batch, or a late message or a link of the signed log before \
+         the one it follows."
         "Innocent if the message was encrypted, as it then carries its sender's clock.";
     UNANSWERED_MISSING "unanswered-missing" Error
         "An exchange has no answer, and a question of it is not in `unanswered`."
@@ -55,6 +56,6 @@ rules! { TESTIMONY:
          one it stands in."
         "Correct one of them.";
     TESTIMONY_REDACTED "testimony-redacted" Warning
-        "A testimony, or a part of it or of the rounds that the checks need, is redacted."
+        "A testimony is redacted, or a part of a testimony or decision that a check needs."
         "Nothing. The record counts as unchecked.";
 }

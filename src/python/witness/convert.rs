@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyBytes, PyInt, PyList, PyString, PyTuple, PyType};
+use pyo3::types::{PyBool, PyBytes, PyInt, PyList, PySequence, PyString, PyTuple, PyType};
 use pyo3::{IntoPyObjectExt, intern};
 use typed_arena::Arena;
 use uuid::Uuid;
@@ -15,7 +15,8 @@ use crate::python::class::Class;
 use crate::python::stored::decoded;
 use crate::python::value::{WholeDict, as_str, decode_whole, encode, unexpected};
 use crate::schema::{
-    Defaulted, Extra, Field, Load, Marker, OptionalList, Raw, Timestamp, not_in_range,
+    Defaulted, Extra, Field, Flag, Load, Marker, Nullable, OptionalList, Raw, TextOr, Timestamp,
+    not_in_range,
 };
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 
@@ -67,6 +68,8 @@ pub fn none(py: Python) -> Value {
 }
 
 impl<T: ToPy> ToPy for Field<T> {
+    // Every model has many fields, and a copy of this for each is slow to compile.
+    #[inline(never)]
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
         static REDACTED: PyOnceLock<Py<PyType>> = PyOnceLock::new();
         match self {
@@ -80,6 +83,7 @@ impl<T: ToPy> ToPy for Field<T> {
 }
 
 impl<'k, T: FromPy<'k>> FromPy<'k> for Field<T> {
+    #[inline(never)]
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
         if value.is_instance_of::<PyString>()
             && let Some(marker) = Marker::parse(as_str(&value)?)
@@ -124,22 +128,66 @@ impl<'k, T: FromPy<'k>> FromPy<'k> for Vec<T> {
         if !(value.is_instance_of::<PyTuple>() || value.is_instance_of::<PyList>()) {
             return Err(unexpected(&value, "a tuple or a list"));
         }
-        let items = value.try_iter()?.enumerate();
-        items
-            .map(|(index, item)| T::from_py(item?, keep).map_err(|fault| fault.under(index)))
-            .collect()
+        let items = value
+            .cast::<PySequence>()
+            .map_err(PyErr::from)?
+            .to_tuple()?;
+        let mut read = Self::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            read.push(T::from_py(item, keep).map_err(|fault| fault.under(index))?);
+        }
+        Ok(read)
     }
 }
 
-impl<T: ToPy> ToPy for OptionalList<T> {
+/// Conversions for a type that only changes how JSON spells the value in it.
+macro_rules! transparent {
+    ($type:ty $(, $item:ident)?) => {
+        impl<$($item: ToPy)?> ToPy for $type {
+            fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+                self.0.to_py(py)
+            }
+        }
+
+        impl<'k $(, $item: FromPy<'k>)?> FromPy<'k> for $type {
+            fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
+                FromPy::from_py(value, keep).map(Self)
+            }
+        }
+    };
+}
+transparent!(OptionalList<T>, T);
+transparent!(Nullable<T>, T);
+transparent!(Flag);
+
+impl<T: ToPy> ToPy for TextOr<'_, T> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        self.0.to_py(py)
+        match self {
+            Self::Text(text) => text.to_py(py),
+            Self::Value(value) => value.to_py(py),
+        }
     }
 }
 
-impl<'k, T: FromPy<'k>> FromPy<'k> for OptionalList<T> {
+impl<'k, T: FromPy<'k>> FromPy<'k> for TextOr<'k, T> {
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
-        FromPy::from_py(value, keep).map(Self)
+        match value.is_instance_of::<PyString>() {
+            true => Text::from_py(value, keep).map(Self::Text),
+            false => T::from_py(value, keep).map(Self::Value),
+        }
+    }
+}
+
+impl ToPy for bool {
+    fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
+        Ok(self.into_bound_py_any(py)?)
+    }
+}
+
+impl FromPy<'_> for bool {
+    fn from_py(value: Value, _: &Keep) -> Result<Self> {
+        let flag = value.cast::<PyBool>().map(|flag| flag.is_true());
+        flag.map_err(|_| unexpected(&value, "a bool"))
     }
 }
 
@@ -205,17 +253,35 @@ macro_rules! integers {
 }
 integers!(u32, QuestionId);
 
+/// Where the members of an enum are kept once they have been looked up.
+pub type Members = PyOnceLock<Vec<Py<PyAny>>>;
+
+/// The members of the enum called `class` that have these `values`.
+#[inline]
+pub fn members<'m>(
+    py: Python,
+    kept: &'m Members,
+    class: &str,
+    values: impl Iterator<Item = &'static str>,
+) -> PyResult<&'m Vec<Py<PyAny>>> {
+    kept.get_or_try_init(py, || {
+        let class = py.import(MODELS)?.getattr(class)?;
+        values
+            .map(|value| Ok(class.call1((value,))?.unbind()))
+            .collect()
+    })
+}
+
 /// The members of `CouncilSeat`, in the order of [`Seat::ALL`].
 #[inline]
 fn seats(py: Python<'_>) -> PyResult<&Vec<Py<PyAny>>> {
-    static SEATS: PyOnceLock<Vec<Py<PyAny>>> = PyOnceLock::new();
-    SEATS.get_or_try_init(py, || {
-        let class = py.import(MODELS)?.getattr("CouncilSeat")?;
-        Seat::ALL
-            .iter()
-            .map(|seat| Ok(class.call1((seat.name(),))?.unbind()))
-            .collect()
-    })
+    static SEATS: Members = PyOnceLock::new();
+    members(
+        py,
+        &SEATS,
+        "CouncilSeat",
+        Seat::ALL.into_iter().map(Seat::name),
+    )
 }
 
 #[inline]
@@ -317,9 +383,18 @@ impl ToPy for Extra<'_> {
     }
 }
 
-/// Reads a model's `extra`, which may not repeat its `known` keys.
-pub fn extra<'k>(value: &Value, known: &[&str], keep: &'k Keep) -> Result<Extra<'k>> {
+/// Reads a model's `extra`, which may not repeat its `known` keys, and the `order` of all its keys.
+pub fn extra<'k, 'py>(
+    value: &Value,
+    order: Option<&Value<'py>>,
+    known: &[&str],
+    keep: &'k Keep<'py>,
+) -> Result<Extra<'k>> {
     let mut extra = Extra::default();
+    let order: Vec<_> = order.map_or(Ok(Vec::new()), |keys| FromPy::from_py(keys.clone(), keep))?;
+    if !order.is_empty() {
+        extra.edit().order = order;
+    }
     if !value.is(no_extra(value.py())?) {
         json::read(keep.json(value)?, |members| {
             members.object(|value, key| match known.contains(&&**key) {

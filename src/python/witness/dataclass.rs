@@ -1,4 +1,4 @@
-//! A declared object as the dataclass of its name, whose fields are its keys.
+//! A declared object as the dataclass of its name, with the same fields.
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -46,14 +46,14 @@ impl<'k, First: FromPy<'k>, Rest: FromSlots<'k>> FromSlots<'k> for (First, Rest)
     }
 }
 
-/// The slots of a dataclass: its `keys`, then `extra`, then `more`.
+/// The slots of a dataclass: its `fields`, then `extra`, then `more`.
 pub const fn slot_names<const N: usize>(
-    keys: &[&'static str],
+    fields: &[&'static str],
     more: &[&'static str],
 ) -> [&'static str; N] {
     let mut names = ["extra"; N];
-    let (first, rest) = names.split_at_mut(keys.len());
-    first.copy_from_slice(keys);
+    let (first, rest) = names.split_at_mut(fields.len());
+    first.copy_from_slice(fields);
     rest.split_at_mut(1).1.copy_from_slice(more);
     names
 }
@@ -75,7 +75,7 @@ where
     let (unknown, more) = slots[M::KEYS.len()..].split_at_mut(1);
     unknown[0] = extra.to_py(py)?;
     more.fill_with(|| PyTuple::empty(py).into_any());
-    if M::KEEPS_ORDER {
+    if !extra.order().is_empty() {
         more[0] = extra.order().to_py(py)?;
     }
     Ok(class.build(py, slots)?)
@@ -92,10 +92,8 @@ where
     M: Declared<'k, Values: FromSlots<'k>>,
 {
     let slots = class.open(value)?;
-    let mut extra = extra(&slots[M::KEYS.len()], M::KEYS, keep)?;
-    if M::KEEPS_ORDER {
-        extra.edit().order = FromPy::from_py(slots[M::KEYS.len() + 1].clone(), keep)?;
-    }
+    let order = M::KEEPS_ORDER.then(|| &slots[M::KEYS.len() + 1]);
+    let extra = extra(&slots[M::KEYS.len()], order, M::KEYS, keep)?;
     let model = M::from_parts(FromSlots::read(M::KEYS, &slots, keep)?, extra);
     model.verify().map(|()| model)
 }
@@ -104,7 +102,7 @@ where
 macro_rules! dataclass {
     ($class:ident: $name:ident $(, $more:literal)*) => {
         pub static $class: Class<{ $name::KEYS.len() + 1 + <[&str]>::len(&[$($more),*]) }> =
-            Class::new(MODELS, $name::NAME, dataclass::slot_names($name::KEYS, &[$($more),*]));
+            Class::new(MODELS, $name::NAME, dataclass::slot_names($name::FIELDS, &[$($more),*]));
 
         impl ToPy for $name<'_> {
             fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {

@@ -2,6 +2,7 @@
 
 mod convert;
 mod dataclass;
+mod decision;
 mod models;
 mod questions;
 mod records;

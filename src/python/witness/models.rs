@@ -1,4 +1,4 @@
-//! Each record type as its dataclass, and back.
+//! Witnesses, testimonies and pointers as their dataclasses, and back.
 
 use std::borrow::Cow;
 
@@ -13,9 +13,8 @@ use crate::json;
 use crate::python::class::Class;
 use crate::schema::{Declared, Load, Raw};
 use crate::witness::model::{
-    AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation, CouncilRound, Decision,
-    Source, SourceSlot, Testimony, TestimonyRecord, Unanswered, Unheard, Witness, WitnessBatch,
-    WitnessQuestion,
+    AgoraAnswer, AgoraExchange, BatchedQuestion, Conversation, Source, SourceSlot, Testimony,
+    TestimonyRecord, Unanswered, Unheard, Witness, WitnessBatch, WitnessQuestion,
 };
 
 fn from_py<'k, 'py, T: FromPy<'k>>(key: &str, value: Value<'py>, keep: &'k Keep<'py>) -> Result<T> {
@@ -29,9 +28,6 @@ dataclass!(ANSWER: AgoraAnswer);
 dataclass!(EXCHANGE: AgoraExchange);
 dataclass!(UNANSWERED: Unanswered);
 dataclass!(TESTIMONY: Testimony);
-dataclass!(ATTACHMENT: Attachment);
-dataclass!(ROUND: CouncilRound, "key_order");
-dataclass!(DECISION: Decision, "key_order", "listed_attachments");
 
 impl ToPy for SourceSlot<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
@@ -128,10 +124,10 @@ impl<'k> FromPy<'k> for Unheard<'k> {
 }
 
 pub static ASKED: Class<2> = Class::new(MODELS, "Asked", ["kind", "index"]);
-static POINTER: Class<5> = Class::new(
+static POINTER: Class<6> = Class::new(
     MODELS,
     "WitnessQuestion",
-    ["seat", "witness", "at", "id", "extra"],
+    ["seat", "witness", "at", "id", "extra", "key_order"],
 );
 
 impl ToPy for WitnessQuestion<'_> {
@@ -142,16 +138,15 @@ impl ToPy for WitnessQuestion<'_> {
         };
         let at = ASKED.build(py, [kind.clone().into_any(), index.to_py(py)?])?;
         let (seat, witness) = (self.seat.to_py(py)?, self.witness.to_py(py)?);
-        Ok(POINTER.build(
-            py,
-            [seat, witness, at, self.id.to_py(py)?, self.extra.to_py(py)?],
-        )?)
+        let (id, extra) = (self.id.to_py(py)?, self.extra.to_py(py)?);
+        let order = self.extra.order().to_py(py)?;
+        Ok(POINTER.build(py, [seat, witness, at, id, extra, order])?)
     }
 }
 
 impl<'k> FromPy<'k> for WitnessQuestion<'k> {
     fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
-        let [seat, witness, at, id, members] = POINTER.open(&value)?;
+        let [seat, witness, at, id, members, order] = POINTER.open(&value)?;
         let [kind, index] = ASKED.open(&at)?;
         let kind = keep.text(kind)?;
         let index = Some(from_py(kind, index, keep)?);
@@ -169,7 +164,7 @@ impl<'k> FromPy<'k> for WitnessQuestion<'k> {
             id: from_py("id", id, keep)?,
             message,
             unanswered,
-            extra: extra(&members, Self::KEYS, keep)?,
+            extra: extra(&members, Some(&order), Self::KEYS, keep)?,
         })
     }
 }

@@ -13,24 +13,27 @@ use crate::record::{read_decision, read_testimony};
 use crate::schema::{self, Load, Save, Timestamp};
 use crate::witness::ids::WitnessId;
 use crate::witness::index::{Attached, choose_attachments};
-use crate::witness::model::{
-    AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion, Conversation, CouncilRound, Decision,
-    SourceSlot, Testimony, Unanswered, Unheard, Witness, WitnessBatch, WitnessQuestion,
-};
+use crate::witness::model::{self, Conversation, Decision, SourceSlot, Testimony, Witness};
 
 /// Evaluates `$body` with `$type` as the model of the given name.
 macro_rules! with_model {
     ($name:expr, $type:ident => $body:expr) => {
-        with_model!($name, $type => $body; AgoraAnswer, AgoraExchange, Attachment, BatchedQuestion,
-            Conversation, CouncilRound, Timestamp, Unanswered, Unheard, Witness,
-            WitnessBatch, WitnessQuestion)
+        with_model!($name, $type => $body; Abstention, AgendaRanking, AgoraAnswer, AgoraExchange,
+            Attachment, Ballot, BatchedQuestion, Conversation, CouncilRound, DecisionSummary,
+            FinalVotes, PlacedProposal, RecusalVote, SeatModels, SeatQuestion, SeatRanking,
+            SeatResponse, StewardEmergency, StewardRecusal, SummaryAcceptance, Thought, Unanswered,
+            Unheard, Witness, WitnessBatch, WitnessQuestion)
     };
     ($name:expr, $type:ident => $body:expr; $($model:ident),*) => {
         match $name {
             $(stringify!($model) => {
-                use $model as $type;
+                use model::$model as $type;
                 $body
             })*
+            "Timestamp" => {
+                use Timestamp as $type;
+                $body
+            }
             other => return Err(PyValueError::new_err(format!("{other} has no JSON form"))),
         }
     };

@@ -1,13 +1,15 @@
-//! The checks on a decision's attachments, and across its testimonies.
+//! The checks on a decision as a whole, on its attachments, and across its testimonies.
 
 use foldhash::{HashMap, HashSet};
 
 use super::check_testimony;
+use super::council::check_council;
 use super::pointers::{check_pointers, path_of};
 use crate::diagnostic::{Code, Diagnostics, quote};
+use crate::schema::{Field, Redactions};
 use crate::witness::ids::WitnessId;
 use crate::witness::index::{Attached, DecisionIndex, QuestionIndex};
-use crate::witness::model::{Decision, Omissions};
+use crate::witness::model::{CouncilRound, Decision, Omissions};
 
 /// How to get a decision with all its testimonies.
 pub const HOW_TO_GET: &str = "download the decision with ?detail=full_with_attachments";
@@ -31,6 +33,41 @@ pub fn check_decision(decision: &Decision, omissions: &Omissions, sink: &mut Dia
     }
     let ids_are_distinct = check_ids_across(&index, sink);
     check_pointers(&index, omissions, ids_are_distinct, sink);
+    let skipped_rule = check_council(&index, sink);
+    report_redactions(decision, skipped_rule, sink);
+}
+
+/// Says once that redactions outside the attachments were in the way, if they were.
+fn report_redactions(decision: &Decision, skipped_rule: bool, sink: &mut Diagnostics) {
+    let rounds = &decision.rounds;
+    let path = match rounds.items().iter().position(is_partly_redacted) {
+        Some(first) => format!("/rounds/{first}"),
+        None if matches!(rounds, Field::Redacted(_)) => "/rounds".to_owned(),
+        None if skipped_rule => String::new(),
+        None => return,
+    };
+    let message = "part of the decision is redacted, and was not checked";
+    sink.report_unchecked(Code::TESTIMONY_REDACTED, path, message);
+}
+
+fn is_partly_redacted(round: &Field<CouncilRound>) -> bool {
+    let mut redactions = Redactions::default();
+    if let Some(round) = redactions.need(round) {
+        for pointer in redactions
+            .need(&round.witness_questions.0)
+            .into_iter()
+            .flatten()
+        {
+            if let Some(pointer) = redactions.need(pointer) {
+                redactions.need(&round.number);
+                redactions.need(&pointer.seat);
+                redactions.need(&pointer.witness);
+                pointer.id.as_ref().map(|id| redactions.need(id));
+                pointer.at().map_or_else(|gap| redactions.note(gap), drop);
+            }
+        }
+    }
+    redactions.any()
 }
 
 fn check_wholeness(decision: &Decision, omissions: &Omissions, sink: &mut Diagnostics) {

@@ -1,9 +1,16 @@
 //! Whether a record agrees with itself.
 
+mod asking;
+mod council;
 mod decision;
 mod exchanges;
 mod pointers;
+mod ranking;
+mod result;
+mod rounds;
+mod summary;
 mod testimony;
+mod votes;
 
 pub use decision::{HOW_TO_GET, check_decision};
 pub use testimony::check_testimony;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::name_of;
 use crate::diagnostic::{Code, Diagnostics};
-use crate::schema::{Field, Gap, Redactions};
+use crate::schema::{Field, Gap};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 use crate::witness::index::{DecisionIndex, IndexedWitness, Pointer, QuestionIndex};
 use crate::witness::model::{CouncilRound, Omissions};
@@ -60,7 +60,6 @@ pub(super) fn check_pointers(
         let message = "a redacted attachment may be a testimony, and was not checked";
         sink.report_unchecked(Code::TESTIMONY_REDACTED, "/attachments", message);
     }
-    check_redacted_rounds(index, sink);
     if all_followed && !omissions.is_narrowed {
         listed.report_unlisted(index, sink);
         if ids_are_distinct {
@@ -166,37 +165,6 @@ fn misdirected(questions: &QuestionIndex, pointer: &Pointer) -> Option<(Code, St
     let name = name_of(mention);
     let message = format!("{name} has a different {part} at {at} of the testimony");
     Some((Code::QUESTION_MISMATCH, message))
-}
-
-fn check_redacted_rounds(index: &DecisionIndex, sink: &mut Diagnostics) {
-    let rounds = &index.decision.rounds;
-    let path = match rounds.items().iter().position(is_partly_redacted) {
-        Some(first) => format!("/rounds/{first}"),
-        None if matches!(rounds, Field::Redacted(_)) => "/rounds".to_owned(),
-        None => return,
-    };
-    let message = "the rounds are partly redacted, so not every pointer was checked";
-    sink.report_unchecked(Code::TESTIMONY_REDACTED, path, message);
-}
-
-fn is_partly_redacted(round: &Field<CouncilRound>) -> bool {
-    let mut redactions = Redactions::default();
-    if let Some(round) = redactions.need(round) {
-        for pointer in redactions
-            .need(&round.witness_questions.0)
-            .into_iter()
-            .flatten()
-        {
-            if let Some(pointer) = redactions.need(pointer) {
-                redactions.need(&round.number);
-                redactions.need(&pointer.seat);
-                redactions.need(&pointer.witness);
-                pointer.id.as_ref().map(|id| redactions.need(id));
-                pointer.at().map_or_else(|gap| redactions.note(gap), drop);
-            }
-        }
-    }
-    redactions.any()
 }
 
 /// Reports each run of ids that neither a pointer, with one of `ids`, nor a testimony has.

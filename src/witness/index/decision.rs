@@ -6,7 +6,7 @@ use super::{Attached, QuestionIndex, code_of};
 use crate::diagnostic::Code;
 use crate::schema::{Field, Gap};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
-use crate::witness::model::{Asked, Decision, Omissions, WitnessQuestion};
+use crate::witness::model::{Asked, CouncilRound, Decision, Omissions, WitnessQuestion};
 
 /// A decision's witnesses, and the questions of each.
 pub struct DecisionIndex<'a> {
@@ -109,14 +109,24 @@ impl<'a> DecisionIndex<'a> {
 
     /// Follows every pointer, in the order of the rounds.
     pub fn pointers(&self) -> impl Iterator<Item = Pointer<'a>> {
-        self.decision
-            .rounds
-            .known_items()
-            .flat_map(move |(index, round)| {
-                let number = round.number.known().copied();
-                let pointers = round.witness_questions.0.items().iter().enumerate();
-                pointers.map(move |(nth, pointer)| self.follow((index, nth), number, pointer))
-            })
+        let rounds = self.decision.rounds.known_items();
+        rounds.flat_map(|(index, round)| self.pointers_in(index, round))
+    }
+
+    /// Follows the pointers of one round, which has this `index` among the rounds.
+    pub fn pointers_in(
+        &self,
+        index: usize,
+        round: &'a CouncilRound<'a>,
+    ) -> impl Iterator<Item = Pointer<'a>> {
+        let number = round.number.known().copied();
+        let pointers = round.witness_questions.0.items().iter().enumerate();
+        pointers.map(move |(nth, pointer)| self.follow((index, nth), number, pointer))
+    }
+
+    /// The index of a witness among [`DecisionIndex::witnesses`].
+    pub fn witness_index(&self, id: &WitnessId<'a>) -> Option<usize> {
+        self.by_id.get(id).copied()
     }
 
     fn follow(
@@ -133,7 +143,7 @@ impl<'a> DecisionIndex<'a> {
             listed.at()
         });
         let id = known.and_then(|listed| listed.id.as_ref()?.known().copied());
-        let witness_index = witness.and_then(|witness| self.by_id.get(witness).copied());
+        let witness_index = witness.and_then(|witness| self.witness_index(witness));
         let questions = match witness_index {
             Some(index) => self.witnesses[index]
                 .questions

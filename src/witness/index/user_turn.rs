@@ -5,17 +5,16 @@ use crate::schema::{Field, Load};
 use crate::witness::batch::{self, HEADING};
 use crate::witness::ids::Seat;
 
-/// Whether `text` is a batch, or would be one but for the spelling of its first line.
+/// Whether `text` is a batch, or would be one but for what comes before its first seat.
 pub(super) fn looks_like_batch(text: &str) -> bool {
     let from_first_letter = |text| str::trim_start_matches(text, |c: char| !c.is_alphabetic());
     let words = from_first_letter(HEADING)
         .trim_end_matches("(round ")
         .trim_end();
-    let text = from_first_letter(text);
-    let opening = text.get(..words.len());
+    let opening = from_first_letter(text).get(..words.len());
     opening.is_some_and(|opening| opening.eq_ignore_ascii_case(words))
-        || text.split_once('\n').is_some_and(|(_, questions)| {
-            batch::parse(&*format!("{HEADING}0)\n{questions}"), drop).is_ok()
+        || text.find("### ").is_some_and(|first_seat| {
+            batch::parse(&*format!("{HEADING}0)\n{}", &text[first_seat..]), drop).is_ok()
         })
 }
 

@@ -1,42 +1,37 @@
-//! A Council decision, typed as far as it concerns witnesses.
+//! A Council decision: the record of one agenda item.
 
-use std::fmt::{self, Display};
+use uuid::Uuid;
 
+use super::{
+    Abstention, AgendaRanking, CouncilRound, DecisionCategory, DecisionOutcome, DecisionSummary,
+    FinalVotes, RoundType, StewardRecusal,
+};
 use crate::diagnostic::{Fault, Result};
-use crate::json::{self, Members, Reader, Text};
+use crate::json::{self, Members, Reader, Text, Writer};
 use crate::schema::object::define;
-use crate::schema::{Field, Gap, List, Load, Object, OptionalList, Raw, Unescaped};
-use crate::witness::ids::{QuestionId, Seat, WitnessId};
+use crate::schema::{Field, Gap, List, Load, Object, OptionalList, Save, Unescaped};
 
 define! {
-    /// The record of one agenda item.
+    /// The record of one agenda item. A draft needs only `id`, `title` and `rounds`.
     Decision<'j> {
         id: Field<Text<'j>>,
+        meeting_id: Option<Field<Uuid>>,
+        category: Option<Field<DecisionCategory>>,
         title: Field<Text<'j>>,
         rounds: List<CouncilRound<'j>>,
+        final_votes: Option<Field<FinalVotes<'j>>>,
+        outcome: Option<Field<DecisionOutcome>>,
+        vote_tally: Option<Field<Text<'j>>>,
+        landmark: Option<Field<bool>>,
+        veto_rationale: Option<Field<Text<'j>>>,
+        agenda_ranking: Option<Field<AgendaRanking<'j>>>,
+        steward_recusal: Option<Field<StewardRecusal<'j>>>,
+        abstentions: OptionalList<Abstention<'j>>,
+        overrules: OptionalList<Text<'j>>,
         attachments: OptionalList<Attachment<'j>>,
-    }
-}
-
-define! {
-    /// One round of the Council's deliberation.
-    CouncilRound<'j> {
-        number: Field<u32>,
-        round_type: Field<Text<'j>>,
-        responses: Field<Vec<Raw<'j>>>,
-        steward_contribution: Field<Raw<'j>>,
-        witness_questions: OptionalList<WitnessQuestion<'j>>,
-    }
-}
-
-define! {
-    /// A round's pointer to a question in a testimony.
-    WitnessQuestion<'j> {
-        seat: Field<Seat>,
-        witness: Field<WitnessId<'j>>,
-        id: Option<Field<QuestionId>>,
-        message: Option<Field<u32>>,
-        unanswered: Option<Field<u32>>,
+        seat_models: Option<Field<SeatModels<'j>>>,
+        summary: Option<Field<DecisionSummary<'j>>>,
+        blind as "_blind": Option<Field<Blind<'j>>>,
     }
 }
 
@@ -49,53 +44,64 @@ define! {
     }
 }
 
+define! {
+    /// The model that sat in each seat.
+    SeatModels<'j> {
+        artist: Field<Text<'j>>,
+        philosopher: Field<Text<'j>>,
+        lawyer: Field<Text<'j>>,
+        engineer: Field<Text<'j>>,
+    }
+}
+
 impl Object for Decision<'_> {
     const KEEPS_ORDER: bool = true;
-}
+    const INLINES_MEMBERS: bool = false;
 
-impl Object for CouncilRound<'_> {
-    const KEEPS_ORDER: bool = true;
-}
-
-impl Object for WitnessQuestion<'_> {
     fn verify(&self) -> Result<()> {
-        if self.message.is_some() == self.unanswered.is_some() {
-            return Err(Fault::schema(
-                "expected exactly one of `message` and `unanswered`",
-            ));
-        }
-        Ok(())
-    }
-}
-
-impl Object for Attachment<'_> {}
-
-/// Where in a testimony a question stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Asked {
-    /// In this turn or exchange.
-    Message(usize),
-    /// In this entry of `unanswered`.
-    Unanswered(usize),
-}
-
-impl Display for Asked {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Message(index) => write!(f, "message {index}"),
-            Self::Unanswered(index) => write!(f, "unanswered entry {index}"),
+        let needed = [
+            ("meeting_id", self.meeting_id.is_some()),
+            ("category", self.category.is_some()),
+            ("final_votes", self.final_votes.is_some()),
+            ("outcome", self.outcome.is_some()),
+            ("vote_tally", self.vote_tally.is_some()),
+            ("landmark", self.landmark.is_some()),
+        ];
+        let missing = needed.iter().filter(|(_, has)| !has && self.is_finished());
+        match Vec::from_iter(missing.map(|&(key, _)| key)).join("`, `") {
+            keys if keys.is_empty() => Ok(()),
+            keys => Err(Fault::schema(format_args!(
+                "a decision with a result also needs `{keys}`"
+            ))),
         }
     }
 }
 
-impl WitnessQuestion<'_> {
-    /// Where it points.
-    pub fn at(&self) -> std::result::Result<Asked, Gap> {
-        match (&self.message, &self.unanswered) {
-            (Some(index), None) => Ok(Asked::Message(*index.get()? as usize)),
-            (None, Some(index)) => Ok(Asked::Unanswered(*index.get()? as usize)),
-            _ => Err(Gap::Invalid),
+keep_order!(Attachment, SeatModels);
+
+/// The random value that keeps a redacted text from being guessed by its hash.
+#[derive(Clone, Debug)]
+pub struct Blind<'j>(pub Unescaped<'j>);
+
+impl<'j> Blind<'j> {
+    /// Reads its 64 hexadecimal digits.
+    pub fn parse(text: Unescaped<'j>) -> Result<Self> {
+        match text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            true => Ok(Self(text)),
+            false => Err(Fault::schema("expected 64 hexadecimal digits")),
         }
+    }
+}
+
+impl<'j> Load<'j> for Blind<'j> {
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        Self::parse(reader.word()?)
+    }
+}
+
+impl Save for Blind<'_> {
+    fn save(&self, out: &mut Writer) {
+        self.0.save(out);
     }
 }
 
@@ -120,8 +126,16 @@ impl<'j> Decision<'j> {
 
     /// Whether it tells how the Council voted. One that does not is a draft.
     pub fn is_finished(&self) -> bool {
-        let mut keys = self.extra.members().iter();
-        keys.any(|(key, _)| matches!(&**key, "final_votes" | "outcome" | "vote_tally"))
+        self.final_votes.is_some() || self.outcome.is_some() || self.vote_tally.is_some()
+    }
+
+    /// The last round and its index, if it is the one in which the Council voted.
+    pub fn final_round(&self) -> std::result::Result<Option<(usize, &CouncilRound<'j>)>, Gap> {
+        let Some((last, before)) = self.rounds.get()?.split_last() else {
+            return Ok(None);
+        };
+        let last = last.get()?;
+        Ok((*last.round_type.get()? == RoundType::FinalVote).then_some((before.len(), last)))
     }
 }
 

@@ -10,6 +10,7 @@ from onrecord.witness import (
     BatchedQuestion,
     CouncilRound,
     Decision,
+    RoundType,
     Unanswered,
     Unheard,
     WitnessQuestion,
@@ -207,7 +208,7 @@ class State:
         rounds = [
             CouncilRound(
                 number=round,
-                round_type="independent" if round == 1 else "deliberation",
+                round_type=RoundType.INDEPENDENT if round == 1 else RoundType.DELIBERATION,
                 witness_questions=pointers,
             )
             for round, pointers in self.pointers().items()

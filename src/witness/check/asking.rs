@@ -1,0 +1,164 @@
+//! Whether the witnesses got the questions that the seats submitted, and no others.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use super::council::{Needed, each};
+use crate::diagnostic::{Code, Diagnostics};
+use crate::schema::{Gap, TextOr};
+use crate::witness::ids::{Seat, WitnessId};
+use crate::witness::index::{DecisionIndex, Pointer};
+use crate::witness::model::{BySeat, CouncilRound, Decision, SeatResponse};
+
+/// Checks each seat in each round, and tells `note` of whatever could not be checked.
+pub(super) fn check_asking(
+    index: &DecisionIndex,
+    note: &mut impl FnMut(Needed),
+    sink: &mut Diagnostics,
+) {
+    let decision = index.decision;
+    if index.witnesses.is_empty() || !has_addressed_question(decision) {
+        return;
+    }
+    let mut checker = Checker {
+        index,
+        sink,
+        pointers: Vec::new(),
+        compared: HashSet::default(),
+        texts: HashSet::default(),
+        counts: HashMap::default(),
+    };
+    for (nth, round) in decision.rounds.known_items() {
+        let responses = checker.enter(nth, round).map_err(|gap| note(Err(gap)));
+        for (seat, response) in Seat::ALL.into_iter().zip(responses.unwrap_or_default()) {
+            if let Some((place, response)) = response {
+                note(checker.check_seat(seat, (nth, place), response));
+            }
+        }
+    }
+}
+
+/// Older decisions, and those of other programs, do not say whom a question is for.
+fn has_addressed_question(decision: &Decision) -> bool {
+    let rounds = decision.rounds.known_items();
+    let responses = rounds.flat_map(|(_, round)| round.responses.known_items());
+    let mut questions = responses.flat_map(|(_, response)| response.questions.known_items());
+    questions.any(|(_, question)| matches!(question, TextOr::Value(_)))
+}
+
+struct Checker<'c, 'a, 's> {
+    index: &'c DecisionIndex<'a>,
+    sink: &'c mut Diagnostics<'s>,
+    /// The pointers of the round that is being checked.
+    pointers: Vec<Pointer<'a>>,
+    /// The witness and mention of each text that was compared, so that none is read twice.
+    compared: HashSet<(usize, usize)>,
+    /// What the seat that is being checked submitted.
+    texts: HashSet<Cow<'a, str>>,
+    /// For each witness, how many questions that seat submitted and how many pointers it has.
+    counts: HashMap<usize, (usize, usize)>,
+}
+
+impl<'a> Checker<'_, 'a, '_> {
+    fn enter(
+        &mut self,
+        nth: usize,
+        round: &'a CouncilRound<'a>,
+    ) -> Needed<BySeat<'a, SeatResponse<'a>>> {
+        round.witness_questions.0.get()?;
+        self.pointers.clear();
+        for pointer in self.index.pointers_in(nth, round) {
+            pointer.at?;
+            pointer.seat.ok_or(Gap::Invalid)?;
+            self.pointers.push(pointer);
+        }
+        round.responses_by_seat()
+    }
+
+    fn check_seat(
+        &mut self,
+        seat: Seat,
+        (round, place): (usize, usize),
+        response: &'a SeatResponse<'a>,
+    ) -> Needed {
+        let questions = each(&response.questions, |question| match question {
+            TextOr::Value(question) => Ok((question.for_.get()?, question.question.get()?)),
+            // The older form is no fault, but like one it is skipped without a word.
+            TextOr::Text(_) => Err(Gap::Invalid),
+        })?;
+        (self.texts, self.counts) = Default::default();
+        for (addressee, text) in &questions {
+            self.texts.insert(text.get());
+            let id = WitnessId::parse(addressee.get()).ok();
+            if let Some(witness) = id.and_then(|id| self.index.witness_index(&id)) {
+                self.counts.entry(witness).or_default().0 += 1;
+            }
+        }
+        self.check_pointers(seat, questions.len());
+        let mut unput = Vec::from_iter(self.counts.iter().filter(|(_, (due, put))| due > put));
+        if unput.is_empty()
+            || self
+                .index
+                .decision
+                .final_round()?
+                .is_some_and(|(nth, _)| nth == round)
+        {
+            return Ok(());
+        }
+        unput.sort_unstable();
+        for (&witness, (due, put)) in unput {
+            let (seat, witness) = (seat.name(), &self.index.witnesses[witness].id);
+            let message = format_args!(
+                "the round points to {put} of the {due} questions that the {seat} has for {witness}"
+            );
+            let path = format_args!("/rounds/{round}/responses/{place}/questions");
+            self.sink.report(Code::QUESTION_NOT_PUT, path, message);
+        }
+        Ok(())
+    }
+
+    fn check_pointers(&mut self, seat: Seat, submitted: usize) {
+        let (mut listed, bare_texts) = (0, OnceCell::<HashSet<String>>::new());
+        for pointer in self.pointers.iter().filter(|p| p.seat == Some(seat)) {
+            if let Some(counts) = pointer.witness_index.and_then(|w| self.counts.get_mut(&w)) {
+                counts.1 += 1;
+            }
+            let Some(id) = pointer.id else {
+                continue;
+            };
+            listed += 1;
+            let place = pointer.witness_index.zip(pointer.found.ok());
+            let wording =
+                (place.filter(|&place| self.compared.insert(place))).and_then(|(_, at)| {
+                    self.index.questions_of(pointer)?.mentions[at]
+                        .wording
+                        .as_ref()
+                });
+            let bare = || self.texts.iter().map(|text| without_space(text)).collect();
+            let problem = match wording.map(|wording| wording.get()) {
+                _ if listed > submitted => "is one more than the questions",
+                Some(text)
+                    if !self.texts.contains(&*text)
+                        && !bare_texts.get_or_init(bare).contains(&without_space(&text)) =>
+                {
+                    "has the text of none of the questions"
+                }
+                _ => continue,
+            };
+            let ((round, nth), seat) = (pointer.stands_at, seat.name());
+            let message = format_args!("question {id} {problem} in the {seat}'s response");
+            let path = format_args!("/rounds/{round}/witness_questions/{nth}");
+            self.sink.report(Code::QUESTION_UNASKED, path, message);
+        }
+    }
+}
+
+/// Counts every kind of line break as space, since a question's may be replaced on its way.
+fn without_space(text: &str) -> String {
+    text.replace(
+        |c: char| c.is_whitespace() || matches!(c, '\x1c'..='\x1e'),
+        "",
+    )
+}
