@@ -253,7 +253,8 @@ impl Usage {
             .collect();
         ranking.sort_by_cached_key(|&(id, used)| {
             let uses = std::cmp::Reverse((used.retrieved, used.behind_beliefs));
-            (uses, id.bytes().next(), id.len(), id)
+            let number = id[2..].parse::<u64>().unwrap_or(u64::MAX);
+            (uses, id.as_bytes()[0], number, id)
         });
         ranking
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use super::{Kind, Reader};
+use super::{Kind, Reader, Text};
 use crate::diagnostic::Result;
 
 /// A position at a JSON-like value. Every method but [`Cursor::kind`] consumes the value.
@@ -22,6 +22,12 @@ pub trait Cursor: Sized {
 
     /// The JSON of a kept value, if values are text.
     fn spelling(kept: &Self::Kept) -> Option<&str>;
+
+    /// The text of a kept value that is known to be a string.
+    #[inline]
+    fn kept_string(kept: &Self::Kept) -> Result<Self::Str> {
+        Self::open(kept).string()
+    }
 
     /// The type of the value.
     fn kind(&mut self) -> Result<Kind>;
@@ -61,7 +67,7 @@ pub trait Cursor: Sized {
     fn null(&mut self) -> Result<bool>;
 
     /// Reads one member with `read`, if the value is an object that has it.
-    #[inline]
+    #[inline(always)]
     fn member<T>(
         &mut self,
         wanted: &str,
@@ -119,12 +125,18 @@ impl<'j> Cursor for Reader<'j> {
         Some(kept)
     }
 
+    /// The string was checked when it was kept, so only its escapes are left to deal with.
+    #[inline(always)]
+    fn kept_string(token: &&'j str) -> Result<Cow<'j, str>> {
+        Ok(Text::from_token(token, token.as_bytes().contains(&b'\\')).get())
+    }
+
     #[inline]
     fn kind(&mut self) -> Result<Kind> {
         self.peek()
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self) -> Result<()> {
         Reader::skip(self)
     }
@@ -139,7 +151,7 @@ impl<'j> Cursor for Reader<'j> {
         Reader::attempt(self, read)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_str<T>(&mut self, read: impl FnOnce(&str) -> T) -> Result<Option<T>> {
         match self.peek()? {
             Kind::String => Ok(Some(read(&Reader::string(self)?))),
@@ -172,9 +184,14 @@ impl<'j> Cursor for Reader<'j> {
         Reader::array(self, item)
     }
 
-    #[inline]
+    #[inline(always)]
     fn object(&mut self, mut member: impl FnMut(&mut Self, &str) -> Result<()>) -> Result<()> {
-        Reader::object(self, |value, key| member(value, key))
+        let object = self.open_object()?;
+        self.other_members(
+            object,
+            #[inline(always)]
+            |value, key| member(value, key),
+        )
     }
 
     #[inline]

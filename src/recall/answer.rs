@@ -64,7 +64,7 @@ impl Conversation<'_> {
 impl<C: Cursor> Said<C> {
     pub(super) fn unescaped(&self) -> Result<C::Str> {
         match &self.text {
-            Payload::Kept(kept) => C::open(kept).string(),
+            Payload::Kept(kept) => C::kept_string(kept),
             Payload::Json(json) => Ok(Reader::new(json).string()?.into_owned().into()),
             _ => Ok(String::new().into()),
         }

@@ -1,9 +1,6 @@
 //! The self-report that a model appends to its answer.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
-
-use memchr::memmem::FinderRev;
 
 use super::model_output::json_payload;
 use crate::json::{Cursor, Reader};
@@ -12,8 +9,6 @@ use crate::json::{Cursor, Reader};
 pub const META_OPEN: &str = "<memory_meta>";
 /// The tag that closes a footer.
 pub const META_CLOSE: &str = "</memory_meta>";
-
-static OPENING: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(META_OPEN));
 
 /// What a model says of its own recall.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,7 +59,8 @@ impl Footer {
 pub fn split_footer(text: &str) -> (Cow<'_, str>, Option<Footer>) {
     let trimmed = text.trim_end();
     let mut limit = trimmed.len();
-    for start in OPENING.rfind_iter(trimmed.as_bytes()) {
+    let brackets = memchr::memrchr_iter(b'<', trimmed.as_bytes());
+    for start in brackets.filter(|&start| trimmed[start..].starts_with(META_OPEN)) {
         let inside = &trimmed[start + META_OPEN.len()..limit];
         limit = start;
         let Some((block, _)) = inside.split_once(META_CLOSE) else {
@@ -95,7 +91,7 @@ pub fn split_footer(text: &str) -> (Cow<'_, str>, Option<Footer>) {
 
 /// Whether something like a tag stands where a footer's would, and not as a word of a sentence.
 fn has_mistyped_footer(text: &str) -> bool {
-    let last_brace = text.rfind('}');
+    let last_brace = memchr::memrchr(b'}', text.as_bytes());
     memchr::memchr2_iter(b'<', b'[', text.as_bytes()).any(|start| {
         let Some((is_closing, after)) = loose_tag(&text[start + 1..]) else {
             return false;

@@ -82,17 +82,30 @@ pub fn local_symbol_name(reference: &str) -> &str {
 /// Only ASCII extends a word, since Chinese and Japanese put no space around an id. A hyphen
 /// extends it too where more of a word follows, as in the part numbers `RX-C-12` and `C-12-b`.
 pub fn named_ids(text: &str) -> impl Iterator<Item = &str> {
+    ids_between(text, |before| !word_goes_on(before.iter().rev()))
+}
+
+/// The same in JSON as it is spelled, where a word may also start after an escape.
+pub fn named_ids_in_json(json: &str) -> impl Iterator<Item = &str> {
+    ids_between(json, |before| {
+        matches!(before, [.., b'\\', _] | [.., b'\\', b'u', _, _, _, _])
+            || !word_goes_on(before.iter().rev())
+    })
+}
+
+#[inline]
+fn ids_between(text: &str, starts_word: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
     memchr::memchr_iter(b'-', bytes).filter_map(move |hyphen| {
-        let start = hyphen.checked_sub(1)?;
+        let start = hyphen
+            .checked_sub(1)
+            .filter(|&start| matches!(bytes[start], b'C' | b'P' | b'A'))?;
         let digits = bytes[hyphen + 1..]
             .iter()
             .take_while(|b| b.is_ascii_digit());
         let end = hyphen + 1 + digits.count();
-        let id = text.get(start..end)?;
-        EntityKind::of(id)?;
-        let joined = word_goes_on(bytes[..start].iter().rev()) || word_goes_on(bytes[end..].iter());
-        (!joined).then_some(id)
+        let is_word = starts_word(&bytes[..start]) && !word_goes_on(bytes[end..].iter());
+        (is_word && end > hyphen + 1).then(|| &text[start..end])
     })
 }
 

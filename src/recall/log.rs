@@ -11,11 +11,12 @@ use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
 use super::builder::Builder;
-use super::check::{ids_in_arguments, words_with_digits};
+use super::check::ids_in_arguments;
 use super::conversation::{Call, Conversation, ConversationOf, Said, Speaker, ToolResult};
 use super::dialect;
 use super::output::Payload;
 use super::place::Place;
+use super::words::for_each_word;
 use crate::diagnostic::Result;
 use crate::json::{self, Layout, Reader};
 
@@ -127,10 +128,13 @@ impl Log {
 
     /// Keeps the words that may be ids, each where it first stood.
     fn add_words(&mut self, place: Place, text: &Payload<Reader>) {
-        let words = text.spellings().flat_map(words_with_digits);
         let mut new = String::new();
-        for word in words.filter(|word| self.words.insert(FixedState::default().hash_one(word))) {
-            new.extend([word, " "]);
+        for spelling in text.spellings() {
+            for_each_word(spelling, |_, word| {
+                if self.words.insert(FixedState::default().hash_one(word)) {
+                    new.extend([word, " "]);
+                }
+            });
         }
         if !new.is_empty() {
             self.builder.outline().words.push((place, new.into()));

@@ -21,6 +21,7 @@ mod place;
 mod signs;
 mod surrogates;
 mod turns;
+mod words;
 
 pub use check::{check, check_outputs};
 pub use conversation::{Call, Conversation, ConversationOf, ToolResult, ToolUse, is_memory};

@@ -8,15 +8,31 @@ use crate::json::{Cursor, Kind};
 
 /// A key, padded so that two compare as a few words. No key that a dialect knows is longer.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Key([u8; 24]);
+struct Key([u64; 3]);
 
 impl Key {
     #[inline(always)]
     fn new(text: &str) -> Self {
-        let mut key = [0; 24];
-        let length = text.len().min(key.len());
-        key[..length].copy_from_slice(&text.as_bytes()[..length]);
-        Self(key)
+        let from = |start| first_word(text.as_bytes().get(start..).unwrap_or_default()).to_le();
+        Self([from(0), from(8), from(16)])
+    }
+}
+
+/// The first eight bytes, padded with zeros. Loads that overlap are quicker than a copy.
+#[inline(always)]
+fn first_word(bytes: &[u8]) -> u64 {
+    let at = |index: usize| u64::from(bytes[index]) << (8 * index);
+    match (
+        bytes.first_chunk(),
+        bytes.first_chunk().zip(bytes.last_chunk()),
+    ) {
+        (Some(whole), _) => u64::from_le_bytes(*whole),
+        (_, Some((low, high))) => {
+            let [low, high] = [low, high].map(|half| u64::from(u32::from_le_bytes(*half)));
+            low | high << (8 * (bytes.len() - 4))
+        }
+        _ if bytes.is_empty() => 0,
+        _ => at(0) | at(bytes.len() / 2) | at(bytes.len() - 1),
     }
 }
 
@@ -58,7 +74,7 @@ impl Ahead {
 
 impl<C: Cursor> Node<C> {
     /// Reads the next value, which stands under `key`.
-    #[inline]
+    #[inline(always)]
     pub fn read(cursor: &mut C, key: &str, ahead: Ahead) -> Result<Self> {
         let kind = cursor.json_kind()?;
         let (mut children, mut retrieved) = (OnceCell::new(), None);
@@ -106,13 +122,26 @@ impl<C: Cursor> Node<C> {
 
     /// The start of its key.
     pub fn key(&self) -> &[u8] {
-        let length = self.key.0.iter().position(|&byte| byte == 0);
-        &self.key.0[..length.unwrap_or(self.key.0.len())]
+        let padded: &[u8] = bytemuck::cast_slice(&self.key.0);
+        let padding = self
+            .key
+            .0
+            .iter()
+            .map(|word| u64::from_le(*word).leading_zeros() as usize / 8);
+        &padded[..padded.len() - padding.sum::<usize>()]
     }
 
     #[inline]
     pub fn cursor(&self) -> C {
         C::open(&self.kept)
+    }
+
+    #[inline(always)]
+    pub fn string(&self) -> Result<C::Str> {
+        match self.is(Kind::String) {
+            true => C::kept_string(&self.kept),
+            false => Err(self.unexpected("a string")),
+        }
     }
 
     #[inline]
@@ -217,7 +246,7 @@ impl<'n, C: Cursor> Object<'n, C> {
     #[inline(always)]
     pub fn word(self, key: &str) -> Result<Option<C::Str>> {
         let word = self.get(key).filter(|member| member.is(Kind::String));
-        word.map(|word| word.cursor().string()).transpose()
+        word.map(|word| word.string()).transpose()
     }
 
     /// Whether the member under `key` is this string.
@@ -235,7 +264,7 @@ impl<'n, C: Cursor> Object<'n, C> {
     /// The `name` of a tool.
     #[inline]
     pub fn name(self) -> Result<Option<C::Str>> {
-        let name = self.get("name").map(|name| name.cursor().string());
+        let name = self.get("name").map(|name| name.string());
         name.transpose().map_err(|fault| fault.under("name"))
     }
 
@@ -252,7 +281,7 @@ impl<'n, C: Cursor> Object<'n, C> {
 impl<C: Cursor> Node<C> {
     pub fn as_id(&self) -> Result<Option<C::Str>> {
         match self.kind {
-            Some(Kind::String) => Ok(Some(self.cursor().string()?).filter(|id| !id.is_empty())),
+            Some(Kind::String) => Ok(Some(self.string()?).filter(|id| !id.is_empty())),
             Some(Kind::Number) => Ok(match self.cursor().unsigned()? {
                 Some(id) => Some(id.to_string().into()),
                 None => self.cursor().float()?.map(|id| id.to_string().into()),

@@ -158,7 +158,7 @@ fn describe(members: &Members) -> String {
         keys => format!("an object with the keys {}", keys.join(", ")),
     };
     format!(
-        "{found}; a record has `witness` and `record`, or `rounds`, or a list of messages; --messages says where that is"
+        "{found}; a record has `witness` and `record`, or `rounds`, or `messages` or the like; --messages names any other key"
     )
 }
 

@@ -49,7 +49,7 @@ def test_what_supplies_an_id(earlier, members):
 
 
 @pytest.mark.parametrize(
-    ("said", "id"), [("W1234", "#W1234"), ("Zoë/77", "ZOË/77"), ('a"12', 'a"12')]
+    ("said", "id"), [("W1234", "#W1234"), ("Zoë/7777", "ZOË/7777"), ('a"1234', 'a"1234')]
 )
 def test_signs_and_escapes_raise_no_false_alarm(said, id):
     assert codes(passing({"id": id}, user(text(said)))) == []
@@ -80,6 +80,9 @@ def test_the_check_is_skipped_after_what_the_record_does_not_spell_out(earlier, 
 
 def test_many_ids_in_much_text():
     ids = [f"pot{number}x" for number in range(20_000)] + ["1" * size for size in range(4, 300)]
-    record = passing({"ids": [*ids, "pot7y"]}, user(text(" ".join(ids) + "1" * 200_000)))
+    record = passing(
+        {"ids": [*ids, "pot7y"]},
+        user(text(" ".join(ids[:9000]) + "".join(ids[9000:]) + "1" * 200_000)),
+    )
     (finding,) = onrecord.check(record)
     assert '"pot7y"' in finding.message

@@ -175,7 +175,7 @@ def test_arguments_that_are_not_json_stay_text():
 
 def test_parts_of_unknown_types_may_hold_anything():
     strange = {"type": "hologram", "name": 1, "id": [], "content": {"text": 2}}
-    assert trace_of([assistant(strange), strange | {"content": [7]}]) == RecallTrace()
+    assert trace_of([assistant(strange), strange | {"content": None}]) == RecallTrace()
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ def test_nor_beside_one(record):
     ("message", "path"),
     [
         ({"role": "critic", "content": "No."}, "/1"),
+        ({"type": "critic", "content": "No."}, "/1"),
         (assistant({"type": "tool-call", "input": {}}), "/1/content/0"),
         (assistant({"type": "step", "toolCallId": "a"}), "/1/content/0"),
         ({"role": "assistant", "parts": [{"type": "tool-find"}]}, "/1/parts/0"),

@@ -123,6 +123,17 @@ fn with_surrogates_replaced(text: &Bound<PyString>, error: PyErr) -> Result<Stri
         .extract()?)
 }
 
+/// The keys that are looked up in every hit or element, where a search by hash is worth it.
+#[inline(always)]
+fn interned<'py>(py: Python<'py>, key: &str) -> Option<&'py Bound<'py, PyString>> {
+    Some(match key {
+        "id" => intern!(py, "id"),
+        "element" => intern!(py, "element"),
+        "created_at" => intern!(py, "created_at"),
+        _ => return None,
+    })
+}
+
 /// A cycle has no end, so its fault gets no path.
 #[cold]
 fn under(fault: Box<Fault>, step: impl std::fmt::Display) -> Box<Fault> {
@@ -243,7 +254,7 @@ impl<'py> Cursor for PyCursor<'py> {
         self.find_member(visit).map(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     fn member<T>(
         &mut self,
         wanted: &str,
@@ -251,6 +262,15 @@ impl<'py> Cursor for PyCursor<'py> {
     ) -> Result<Option<T>> {
         if self.json_kind()? != Some(Kind::Object) {
             return Ok(None);
+        }
+        if let Some(key) = interned(self.value.py(), wanted) {
+            let read = self
+                .dict()?
+                .get_item(key)?
+                .map(|value| read(&mut self.child(value)));
+            return read
+                .unwrap_or(Ok(None))
+                .map_err(|fault| under(fault, wanted));
         }
         let visit = |value, key: &str| {
             (key == wanted)

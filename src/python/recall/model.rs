@@ -4,6 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::python::class::Class;
+use crate::python::stored::decoded;
 use crate::recall::{Citation, Footer};
 
 const MODELS: &str = "onrecord.recall._models";
@@ -30,14 +31,23 @@ static META: Class<2> = Class::new(MODELS, "RecallMeta", ["found", "uncertainty"
 /// A `MemoryCitation`.
 pub fn citation<'py>(py: Python<'py>, citation: &Citation) -> PyResult<Bound<'py, PyAny>> {
     let values = [
-        citation.entity.into_bound_py_any(py)?,
-        citation.type_name.into_bound_py_any(py)?,
-        citation.name.into_bound_py_any(py)?,
+        text(py, Some(citation.entity))?,
+        text(py, citation.type_name)?,
+        text(py, citation.name)?,
         citation.confidence.into_bound_py_any(py)?,
-        citation.source.into_bound_py_any(py)?,
-        citation.created_at.into_bound_py_any(py)?,
+        text(py, citation.source)?,
+        text(py, citation.created_at)?,
     ];
-    CITATION.build(py, values)
+    CITATION.build_leaf(py, values)
+}
+
+/// A `str`, or None.
+#[inline]
+pub fn text<'py>(py: Python<'py>, text: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
+    match text {
+        Some(text) => decoded(py, text).map(Bound::into_any),
+        None => Ok(py.None().into_bound(py)),
+    }
 }
 
 /// A `RecallMeta`, if there is a footer and it holds an object.

@@ -4,6 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
+use super::model::text;
 use crate::jobs::usage::{CountUsage, MemoryUse, Usage};
 use crate::python::class::Class;
 use crate::python::scan::{Deliver, Listing, Scan, options};
@@ -46,11 +47,11 @@ impl Deliver for Usage {
 
 fn memory_use<'py>(py: Python<'py>, entity: &str, used: &MemoryUse) -> PyResult<Bound<'py, PyAny>> {
     let values = [
-        entity.into_bound_py_any(py)?,
-        used.type_name.as_deref().into_bound_py_any(py)?,
-        used.name.as_deref().into_bound_py_any(py)?,
+        text(py, Some(entity))?,
+        text(py, used.type_name.as_deref())?,
+        text(py, used.name.as_deref())?,
         used.retrieved.into_bound_py_any(py)?,
         used.behind_beliefs.into_bound_py_any(py)?,
     ];
-    MEMORY_USE.build(py, values)
+    MEMORY_USE.build_leaf(py, values)
 }

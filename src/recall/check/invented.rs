@@ -1,14 +1,17 @@
 //! Ids in a call's arguments that nothing earlier supplied.
 //!
 //! Text is searched as it is spelled, escapes and all. So an id is looked for in its plain runs,
-//! which no encoder escapes, and only in those that have a digit. That finds `W1234` for
+//! which no encoder escapes, and only in those that could be ids alone. That finds `W1234` for
 //! `#W1234` too, and errs towards silence.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::mem;
 
 use aho_corasick::Anchored;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 
@@ -18,10 +21,9 @@ use crate::json::{Kind, Reader};
 use crate::recall::conversation::{Call, Conversation, Speaker};
 use crate::recall::ids::EntityKind;
 use crate::recall::place::Place;
+use crate::recall::words::{MIN_ID_CHARS, for_each_word};
 
-const MIN_ID_CHARS: usize = 4;
-
-/// Up to this many runs are each searched for alone, which is far quicker than an automaton.
+/// Up to this many runs are each searched for alone, which is far quicker than an index or an automaton.
 const MAX_SEARCHED_ALONE: usize = 64;
 
 /// An id, after the key that it stands under.
@@ -34,30 +36,30 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
     let mut used = HashSet::default();
     let mut passed = Vec::new();
     for call in calls {
-        let ids = ids_in_arguments(call).into_iter();
-        passed.extend(
-            ids.filter(|(_, id)| used.insert(id.to_ascii_lowercase()))
-                .map(|id| (call, id)),
-        );
+        for (key, id) in ids_in_arguments(call) {
+            let lowered = id.to_ascii_lowercase();
+            if used.insert(FixedState::default().hash_one(&lowered)) {
+                passed.push((call, key, id, lowered));
+            }
+        }
     }
-    let Some((last, _)) = passed.last() else {
+    let Some((last, ..)) = passed.last() else {
         return;
     };
 
     let (text, ends) = text_before(conversation, last.place);
-    let lowered: Vec<_> = passed
-        .iter()
-        .map(|(_, (_, id))| id.to_ascii_lowercase())
-        .collect();
-    let first_ends = first_ends(lowered.iter().flat_map(|id| words_with_digits(id)), &text);
-    let mut may_be_counterparty = conversation.has_counterparty();
-    for ((call, (key, id)), lowered) in passed.iter().zip(&lowered) {
+    let mut runs = Vec::with_capacity(passed.len());
+    for (index, (call, _, _, lowered)) in passed.iter().enumerate() {
         let earlier = ends.partition_point(|(place, _)| *place < call.place);
-        let earlier = earlier.checked_sub(1).map_or(0, |last| ends[last].1);
-        if words_with_digits(lowered).all(|run| first_ends[run] <= earlier)
-            || EntityKind::of(id) == Some(EntityKind::Concept)
-                && std::mem::take(&mut may_be_counterparty)
-        {
+        let limit = earlier.checked_sub(1).map_or(0, |last| ends[last].1);
+        for_each_word(lowered, |_, text| runs.push(Run { text, limit, index }));
+    }
+    remove_supplied(&mut runs, &text);
+    runs.dedup_by_key(|run| run.index);
+
+    let mut may_be_counterparty = !runs.is_empty() && conversation.has_counterparty();
+    for (call, key, id, _) in runs.iter().map(|run| &passed[run.index]) {
+        if EntityKind::of(id) == Some(EntityKind::Concept) && mem::take(&mut may_be_counterparty) {
             continue;
         }
         let (label, id, key) = (call_label(call), quote(id), quote(key));
@@ -67,8 +69,15 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
     }
 }
 
+/// A run of the id at `index`, which must stand in the text before `limit`.
+struct Run<'r> {
+    text: &'r str,
+    limit: usize,
+    index: usize,
+}
+
 /// All that the agent was given before `limit`, in lower case, and where each place's text ends.
-fn text_before(conversation: &Conversation, limit: Place) -> (Vec<u8>, Vec<(Place, usize)>) {
+fn text_before(conversation: &Conversation, limit: Place) -> (String, Vec<(Place, usize)>) {
     let said = conversation
         .said
         .iter()
@@ -91,68 +100,58 @@ fn text_before(conversation: &Conversation, limit: Place) -> (Vec<u8>, Vec<(Plac
     .filter(|(place, _)| *place < limit)
     .collect();
     given.sort_by_key(|(place, _)| *place);
-    let mut all = Vec::with_capacity(given.iter().map(|(_, text)| text.len() + 1).sum());
+    let mut all = String::with_capacity(given.iter().map(|(_, text)| text.len() + 1).sum());
     let ends = given.iter().map(|(place, text)| {
-        all.extend(text.as_bytes().iter().map(u8::to_ascii_lowercase));
-        all.push(b' ');
+        all.extend([text, " "]);
         (*place, all.len())
     });
     let ends = ends.collect();
+    all.make_ascii_lowercase();
     (all, ends)
 }
 
-/// Where each of `runs` first ends in `text`, in linear time. It is `usize::MAX` if it never does.
-fn first_ends<'r>(runs: impl Iterator<Item = &'r str>, text: &[u8]) -> HashMap<&'r str, usize> {
-    let mut ends: HashMap<_, _> = runs.map(|run| (run, usize::MAX)).collect();
-    if ends.len() <= MAX_SEARCHED_ALONE {
-        for (run, end) in &mut ends {
-            *end = memmem::find(text, run.as_bytes()).map_or(*end, |start| start + run.len());
-        }
-        return ends;
+/// Removes the runs that stand in `text` early enough, in linear time.
+fn remove_supplied(runs: &mut Vec<Run>, text: &str) {
+    // Nearly every id stands somewhere as a whole word.
+    if runs.len() > MAX_SEARCHED_ALONE {
+        remove_found(runs, |_, found| {
+            for_each_word(text, |end, word| found(word, end))
+        });
     }
-    let runs: Vec<_> = ends.keys().copied().collect();
-    let automaton = NFA::new(&runs).expect("a record has fewer than 2^31 bytes of ids");
+    if runs.len() > MAX_SEARCHED_ALONE {
+        return remove_found(runs, |wanted, found| search_all(wanted, text, found));
+    }
+    runs.retain(|run| memmem::find(&text.as_bytes()[..run.limit], run.text.as_bytes()).is_none());
+}
+
+/// `search` gets the distinct runs, and tells its second argument of each place where one ends.
+fn remove_found(runs: &mut Vec<Run>, search: impl FnOnce(&[&str], &mut dyn FnMut(&str, usize))) {
+    let mut first_ends: HashMap<_, _> = runs.iter().map(|run| (run.text, usize::MAX)).collect();
+    let wanted: Vec<_> = first_ends.keys().copied().collect();
+    search(&wanted, &mut |run, end| {
+        if let Some(first) = first_ends.get_mut(run) {
+            *first = end.min(*first);
+        }
+    });
+    runs.retain(|run| first_ends[run.text] > run.limit);
+}
+
+/// Finds at least the first place where each of `wanted` ends, also within a longer word.
+fn search_all(wanted: &[&str], text: &str, found: &mut dyn FnMut(&str, usize)) {
+    let automaton = NFA::new(wanted).expect("a conversation has fewer than 2^31 bytes of ids");
     let mut state = automaton
         .start_state(Anchored::No)
         .expect("it is built for this search");
+    // Runs may end in one another, so a state that is reached again is not listed again.
     let mut reached = HashSet::default();
-    for (&byte, end) in text.iter().zip(1..) {
+    for (byte, end) in text.bytes().zip(1..) {
         state = automaton.next_state(Anchored::No, state, byte);
         if automaton.is_match(state) && reached.insert(state) {
             for index in 0..automaton.match_len(state) {
-                let run = runs[automaton.match_pattern(state, index)];
-                ends.entry(run).and_modify(|first| *first = end.min(*first));
+                found(wanted[automaton.match_pattern(state, index)], end);
             }
         }
     }
-    ends
-}
-
-/// The longest runs of plain characters in `text` that have a digit.
-pub(in crate::recall) fn words_with_digits(text: &str) -> impl Iterator<Item = &str> {
-    const CHUNK: usize = 32;
-    let is_plain =
-        |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b':');
-    // Without branches, so that it compiles to vector instructions.
-    let lacks_digit = |chunk: &&[u8; CHUNK]| {
-        !chunk
-            .iter()
-            .fold(false, |any, byte| any | byte.is_ascii_digit())
-    };
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        at += CHUNK
-            * bytes[at..]
-                .as_chunks()
-                .0
-                .iter()
-                .take_while(lacks_digit)
-                .count();
-        let digit = at + bytes[at..].iter().position(u8::is_ascii_digit)?;
-        let start = digit - bytes[..digit].iter().rev().take_while(is_plain).count();
-        at = digit + bytes[digit..].iter().take_while(is_plain).count();
-        Some(&text[start..at])
-    })
 }
 
 /// The ids that a call passes, at any depth.

@@ -4,7 +4,7 @@ mod calls;
 mod grounding;
 mod invented;
 
-pub(super) use invented::{ids_in_arguments, words_with_digits};
+pub(super) use invented::ids_in_arguments;
 
 use super::conversation::Conversation;
 use super::footer::split_footer;

@@ -80,6 +80,9 @@ fn typed_item<C: Cursor>(builder: &mut Builder<C>, item: Object<C>, kind: &str) 
     builder.progress.speaker = Speaker::User;
     match typed_part(builder, item, kind)? {
         true => builder.outline().messages += 1,
+        false if item.any(["content", "message"]).is_some() => {
+            builder.unread(format_args!("the speaker {} is not known", quote(kind)));
+        }
         false => unknown::part(builder, item, kind),
     }
     unknown::hidden_record(builder, item, kind);

@@ -115,6 +115,9 @@ fn may_be_record<C: Cursor>(member: &Node<C>) -> bool {
 
 /// Whether a member holds calls, or the id of one, however its key is spelled.
 fn names_call<C: Cursor>(member: &Node<C>) -> bool {
+    if !matches!(member.key(), [_, _, _, _, _, .., b'd' | b'D' | b's' | b'l']) {
+        return false;
+    }
     let letters = member
         .key()
         .iter()

@@ -7,6 +7,7 @@ use super::payload::Payload;
 use super::retrieved::Retrieved;
 use crate::diagnostic::Result;
 use crate::json::{self, Cursor, Kind, Reader};
+use crate::recall::ids::named_ids_in_json;
 use crate::recall::node::{Ahead, Node, Object};
 
 const ERROR_FLAGS: [&str; 2] = ["isError", "is_error"];
@@ -69,10 +70,14 @@ impl<C: Cursor> Output<C> {
         }
     }
 
-    fn new(payload: Payload<C>, retrieved: Retrieved) -> Self {
+    fn new(payload: Payload<C>, retrieved: Option<Box<Retrieved>>) -> Self {
+        let mut retrieved = retrieved.filter(|retrieved| retrieved.has_any());
+        retrieved
+            .iter_mut()
+            .for_each(|retrieved| retrieved.shrink());
         Self {
             payload,
-            retrieved: retrieved.boxed_if_any(),
+            retrieved,
             ..Self::default()
         }
     }
@@ -105,17 +110,18 @@ impl<C: Cursor> Output<C> {
     /// Reads an output that has no carrier.
     pub(in crate::recall) fn data(node: Option<&Node<C>>) -> Result<Self> {
         let retrieved = node.filter(|_| C::IS_TEXT).map(Node::retrieved);
-        let retrieved = retrieved.transpose()?.map(|retrieved| *retrieved);
-        Ok(Self::new(
-            Payload::data(node),
-            retrieved.unwrap_or_default(),
-        ))
+        Ok(Self::new(Payload::data(node), retrieved.transpose()?))
     }
 
     /// Reads an output out of whichever carrier it has.
     pub(in crate::recall) fn carried(node: Option<&Node<C>>) -> Result<Self> {
         let unwrapped = match node.map(|node| (node, node.kind)) {
-            Some((text, Some(Kind::String))) => Some(Self::of_text(text.cursor().string()?)),
+            Some((text, Some(Kind::String)))
+                if C::spelling(&text.kept).is_some_and(is_mere_prose) =>
+            {
+                Some(Self::new(Payload::data(node), None))
+            }
+            Some((text, Some(Kind::String))) => Some(Self::of_text(text.string()?)),
             Some((list, Some(Kind::Array))) => Self::of_content(list.items()?)?,
             Some((data, _)) if data.is_known_envelope() => None,
             Some((object, Some(Kind::Object))) => match Self::if_mcp(object.object()?)? {
@@ -136,7 +142,7 @@ impl<C: Cursor> Output<C> {
         let (mut values, mut retrieved) = (Vec::new(), Retrieved::default());
         for block in blocks {
             match block {
-                Block::Text(text) => values.push(retrieved.add_text(text.cursor().string()?)),
+                Block::Text(text) => values.push(retrieved.add_text(text.string()?)),
                 Block::Data(data) => {
                     retrieved.add_data(&mut data.cursor())?;
                     values.push(Payload::data(Some(data)));
@@ -150,7 +156,7 @@ impl<C: Cursor> Output<C> {
         };
         Ok(Self {
             has_media,
-            ..Self::new(payload, retrieved)
+            ..Self::new(payload, Some(retrieved.into()))
         })
     }
 
@@ -170,7 +176,8 @@ impl<C: Cursor> Output<C> {
             }
         }
         let mut retrieved = Retrieved::default();
-        Self::new(retrieved.add_text(text), retrieved)
+        let payload = retrieved.add_text(text);
+        Self::new(payload, retrieved.has_any().then(|| retrieved.into()))
     }
 
     /// Reads an object. `None` if it is no MCP result.
@@ -213,10 +220,11 @@ impl Output<Reader<'_>> {
     /// The ids that stand anywhere in what succeeded, beyond those that it is known to hold.
     pub(in crate::recall) fn mentions(&self) -> Retrieved {
         let mut retrieved = Retrieved::default();
+        let all_count = self.is_error != Some(true) && !self.retrieved().has_void_part;
         let blocks = self.payload.blocks().iter();
         blocks
             .filter_map(Payload::json)
-            .for_each(|json| retrieved.add_mentions(json));
+            .for_each(|json| retrieved.add_mentions(json, all_count));
         if self.is_error == Some(true) {
             retrieved.mark_failed();
         }
@@ -225,13 +233,25 @@ impl Output<Reader<'_>> {
 
     /// Drops the text, and keeps what the checks need to know of it.
     pub(in crate::recall) fn drop_text(&mut self) {
-        if let Some(mentions) = self.mentions().boxed_if_any() {
+        let mentions = self.mentions();
+        if mentions.has_any() {
             self.retrieved
                 .get_or_insert_default()
                 .keep_mentions_of(&mentions);
         }
         self.payload = Payload::Missing;
     }
+}
+
+/// Whether a JSON string plainly holds neither JSON nor an id, so that it need not be unescaped.
+fn is_mere_prose(token: &str) -> bool {
+    let text = token[1..].trim_ascii_start().as_bytes();
+    // A listing starts with the number of a line, and a number alone is short.
+    let may_be_json = match text[0] {
+        b'0'..=b'9' | b'-' => text.len() < 1000,
+        first => b"{[\\tfn".contains(&first),
+    };
+    !may_be_json && named_ids_in_json(token).next().is_none()
 }
 
 fn starts_as_mcp_result(text: &str) -> bool {

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::retrieved::Retrieved;
 use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind, Reader};
 use crate::recall::ids;
@@ -34,7 +33,7 @@ impl<C: Cursor> Payload<C> {
         let Some(string) = node.filter(|node| node.is(Kind::String)) else {
             return Ok(Self::data(node));
         };
-        let mut text = string.cursor().string()?;
+        let mut text = string.string()?;
         Ok(match read_if_json(&mut text, |json| json.skip()) {
             true => Self::Json(text),
             false => Self::Prose(text),
@@ -87,13 +86,11 @@ impl Payload<Reader<'_>> {
     }
 
     /// The ids of memories that stand in it as whole words.
-    pub(in crate::recall) fn named_ids(&self) -> Vec<String> {
-        let mut retrieved = Retrieved::default();
+    pub(in crate::recall) fn named_ids(&self) -> Vec<&str> {
         match self {
-            Self::Prose(text) => return ids::named_ids(text).map(Into::into).collect(),
-            other => other.json().inspect(|json| retrieved.add_mentions(json)),
-        };
-        retrieved.ids().map(Into::into).collect()
+            Self::Prose(text) => ids::named_ids(text).collect(),
+            other => ids::named_ids_in_json(other.json().unwrap_or_default()).collect(),
+        }
     }
 
     pub(super) fn blocks(&self) -> &[Self] {

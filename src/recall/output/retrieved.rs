@@ -1,6 +1,6 @@
 //! What one tool output holds: elements, the ids behind beliefs, and ids that could not be read.
 
-use std::num::NonZeroUsize;
+use std::num::NonZeroU32;
 
 use foldhash::{HashSet, HashSetExt};
 
@@ -84,7 +84,9 @@ pub struct Retrieved {
     pool: String,
     pub(super) items: Vec<Item>,
     /// The ids that stand anywhere in it. They are collected only when a check needs them.
-    pub(super) mentions: Vec<Item>,
+    pub(super) mentions: Vec<Mention>,
+    /// Whether any part of it failed or only echoes an id, so that not every id in it counts.
+    pub(super) has_void_part: bool,
     /// Whether the output holds a KIP envelope, whatever its status.
     pub(super) has_envelope: bool,
 }
@@ -99,12 +101,17 @@ pub(super) struct Item {
 }
 
 #[derive(Debug)]
+pub(super) struct Mention {
+    pub id: Span,
+    pub in_partial: bool,
+}
+
+#[derive(Debug)]
 pub(super) enum What {
     Element(Span, Details),
     /// A proposition or assertion that a BELIEF row rests on.
     Belief(Span),
     Unread(Span, Flaw),
-    Mention(Span),
     /// Rows, hits or a wiki page that name no memory.
     Rows(Worth),
 }
@@ -123,13 +130,14 @@ pub(super) struct Details {
 
 /// A string in the pool: its start, and its end plus one, which makes `Option<Span>` no larger.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span(usize, NonZeroUsize);
+pub(super) struct Span(u32, NonZeroU32);
 
 impl Retrieved {
     pub(super) const NOTHING: Self = Self {
         pool: String::new(),
         items: Vec::new(),
         mentions: Vec::new(),
+        has_void_part: false,
         has_envelope: false,
     };
 
@@ -143,22 +151,35 @@ impl Retrieved {
         }
         let start = self.pool.len();
         self.pool.push_str(text);
-        Span(start, NonZeroUsize::MIN.saturating_add(self.pool.len()))
+        let end = u32::try_from(self.pool.len()).expect("one output has under 4 GiB of names");
+        Span(start as u32, NonZeroU32::MIN.saturating_add(end))
     }
 
     #[inline]
     pub(super) fn text(&self, Span(start, end): Span) -> &str {
-        &self.pool[start..end.get() - 1]
+        &self.pool[start as usize..end.get() as usize - 1]
     }
 
-    /// Gives back the room that was reserved and not used: a record may hold a million outputs.
-    pub(super) fn boxed_if_any(mut self) -> Option<Box<Self>> {
-        let has_any = self.has_envelope || !self.items.is_empty() || !self.mentions.is_empty();
-        has_any.then(|| {
+    pub(super) fn mention(&mut self, id: &str) {
+        let (id, in_partial) = (self.store(id), false);
+        self.mentions.push(Mention { id, in_partial });
+    }
+
+    /// Whether there is anything to keep of it.
+    pub(super) fn has_any(&self) -> bool {
+        self.has_envelope
+            || self.has_void_part
+            || !self.items.is_empty()
+            || !self.mentions.is_empty()
+    }
+
+    /// Gives back the room that was reserved and not used, if that is most of it: a record may
+    /// hold a million outputs.
+    pub(super) fn shrink(&mut self) {
+        if self.items.len() * 4 < self.items.capacity() {
             self.pool.shrink_to_fit();
             self.items.shrink_to_fit();
-            Box::new(self)
-        })
+        }
     }
 
     /// Drops what an output that is marked as an error cannot vouch for.
@@ -169,15 +190,15 @@ impl Retrieved {
 
     /// Adds as mentions the ids of `other` that are not yet known here.
     pub(super) fn keep_mentions_of(&mut self, other: &Self) {
-        let mut known: HashSet<_> = self.ids().collect();
-        let new: Vec<_> = other.ids().filter(|id| known.insert(id)).collect();
-        for id in new {
-            let what = What::Mention(self.store(id));
-            self.mentions.push(Item::new(what, 0));
+        // Most outputs hold a few ids, and a repeated mention does no harm.
+        const MAX_COMPARED: usize = 32;
+        for id in other.ids() {
+            if !self.ids().take(MAX_COMPARED).any(|known| known == id) {
+                self.mention(id);
+            }
         }
         self.pool.shrink_to_fit();
         self.items.shrink_to_fit();
-        self.mentions.shrink_to_fit();
     }
 
     /// Whether the output holds no row, hit or element, read or unread.
@@ -236,13 +257,12 @@ impl Retrieved {
 
     /// Every id that it is known to hold, in whatever way.
     pub(in crate::recall) fn ids(&self) -> impl Iterator<Item = &str> {
-        let items = self.items.iter().chain(&self.mentions);
-        items.filter_map(|item| match item.what {
-            What::Element(id, _) | What::Belief(id) | What::Unread(id, _) | What::Mention(id) => {
-                Some(self.text(id))
-            }
+        let held = self.items.iter().filter_map(|item| match item.what {
+            What::Element(id, _) | What::Belief(id) | What::Unread(id, _) => Some(id),
             What::Rows(_) => None,
-        })
+        });
+        let mentioned = self.mentions.iter().map(|mention| mention.id);
+        held.chain(mentioned).map(|id| self.text(id))
     }
 
     /// The first id that could not be read, and is that of none of the output's elements.

@@ -128,7 +128,10 @@ impl<'r> Walk<'r> {
     fn object<C: Cursor>(&mut self, object: &mut C, holder: Holder) -> Result<Summary> {
         let (start, first_mention) = (self.len(), self.retrieved.mentions.len());
         let mut members = Members::default();
-        object.object(|value, key| self.member(&mut members, value, key))?;
+        object.object(
+            #[inline(always)]
+            |value, key| self.member(&mut members, value, key),
+        )?;
         Ok(Summary {
             worth: self.settle(&members, holder, start, first_mention),
             id: members.id,
@@ -136,7 +139,7 @@ impl<'r> Walk<'r> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn member<C: Cursor>(&mut self, members: &mut Members, value: &mut C, key: &str) -> Result<()> {
         let start = self.len();
         match key {
@@ -157,28 +160,26 @@ impl<'r> Walk<'r> {
                 members.element = Some(start..self.len());
             }
             // An engine echoes the proposition that it was asked about, even an invented one.
-            _ if self.is_thorough && key != "proposition_id" => {
-                self.note_mentions(key);
-                let kept = self.astray(value)?;
-                self.detail(members, &mut C::open(&kept), key)?;
-            }
+            _ if self.is_thorough && key != "proposition_id" => self.astray(members, value, key)?,
             _ if self.detail(members, value, key)? => {}
             _ => value.skip()?,
         }
         Ok(())
     }
 
-    /// Walks a value under a key that no rule reads, and keeps it.
-    fn astray<C: Cursor>(&mut self, value: &mut C) -> Result<C::Kept> {
+    /// Walks a value under a key that no rule reads, and then reads it as a quick walk would.
+    #[inline(never)]
+    fn astray<C: Cursor>(&mut self, of: &mut Members, value: &mut C, key: &str) -> Result<()> {
+        self.note_mentions(key);
         let (start, was_astray) = (self.len(), std::mem::replace(&mut self.is_astray, true));
         let (_, kept) = value.keeping(|value| self.value(value, Holder::Other))?;
         self.is_astray = was_astray;
         self.mark_astray(start..self.len());
-        Ok(kept)
+        self.detail(of, &mut C::open(&kept), key).map(drop)
     }
 
     /// Reads the member under `key` if it describes its object, and says whether it does.
-    #[inline]
+    #[inline(always)]
     fn detail<C: Cursor>(&mut self, of: &mut Members, value: &mut C, key: &str) -> Result<bool> {
         let details = &mut of.details;
         match key {
@@ -235,6 +236,7 @@ impl<'r> Walk<'r> {
             // Within an element's attributes, `error` is a key like any other.
             if !self.is_astray {
                 self.retrieved.mentions.truncate(mention);
+                self.retrieved.has_void_part = true;
             }
             Some(start..start)
         } else if holder == Holder::Hits {
@@ -266,14 +268,10 @@ impl<'r> Walk<'r> {
             None => self.mark_astray(start..self.len()),
         }
         if of.is_version_2.is_some() && status == Status::Partial {
-            let Retrieved {
-                items, mentions, ..
-            } = &mut *self.retrieved;
-            let mentions = mentions.iter_mut().skip(mention);
-            items[start..]
-                .iter_mut()
-                .chain(mentions)
-                .for_each(|item| item.in_partial = true);
+            let items = self.retrieved.items[start..].iter_mut();
+            items.for_each(|item| item.in_partial = true);
+            let mentions = self.retrieved.mentions.iter_mut().skip(mention);
+            mentions.for_each(|mention| mention.in_partial = true);
         }
         if holder == Holder::Hits {
             Worth::Something
@@ -311,6 +309,7 @@ impl<'r> Walk<'r> {
             && !self.retrieved.items[start..].iter().any(is_assertion)
         {
             self.retrieved.items.truncate(start);
+            self.retrieved.has_void_part = true;
             return Worth::Nothing;
         } else if of.results.is_some() {
             self.mark_astray(start..self.len());
@@ -365,12 +364,7 @@ impl<'r> Walk<'r> {
     }
 
     fn note_mentions(&mut self, text: &str) {
-        for id in ids::named_ids(text) {
-            let what = What::Mention(self.retrieved.store(id));
-            self.retrieved
-                .mentions
-                .push(Item::new(what, self.operation));
-        }
+        ids::named_ids(text).for_each(|id| self.retrieved.mention(id));
     }
 
     #[inline]
