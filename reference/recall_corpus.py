@@ -43,6 +43,11 @@ def dumps(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def carried(output: object) -> str:
+    """An output as the string that most APIs want."""
+    return output if isinstance(output, str) else dumps(output)
+
+
 def envelope(result: object) -> Json:
     entry = {"status": "succeeded", "result": result, "context": {"space_id": _SPACE}}
     execution = {"mode": "independent", "on_error": "stop"}
@@ -60,7 +65,8 @@ def anda(steps: list[Step]) -> list[Json]:
 def anthropic(steps: list[Step]) -> list[Json]:
     calls = [{"type": "tool_use", "id": s.call_id, "name": TOOL, "input": s.args} for s in steps]
     results = [
-        {"type": "tool_result", "tool_use_id": s.call_id, "content": dumps(s.output)} for s in steps
+        {"type": "tool_result", "tool_use_id": s.call_id, "content": carried(s.output)}
+        for s in steps
     ]
     return [{"role": "assistant", "content": calls}, {"role": "user", "content": results}]
 
@@ -75,7 +81,7 @@ def chat(steps: list[Step]) -> list[Json]:
         for s in steps
     ]
     results = [
-        {"role": "tool", "tool_call_id": s.call_id, "content": dumps(s.output)} for s in steps
+        {"role": "tool", "tool_call_id": s.call_id, "content": carried(s.output)} for s in steps
     ]
     return [{"role": "assistant", "content": None, "tool_calls": calls}, *results]
 
@@ -86,7 +92,7 @@ def responses(steps: list[Step]) -> list[Json]:
         for s in steps
     ]
     results = [
-        {"type": "function_call_output", "call_id": s.call_id, "output": dumps(s.output)}
+        {"type": "function_call_output", "call_id": s.call_id, "output": carried(s.output)}
         for s in steps
     ]
     return calls + results
@@ -122,7 +128,7 @@ def bedrock(steps: list[Step]) -> list[Json]:
 def langchain(steps: list[Step]) -> list[Json]:
     calls = [{"name": TOOL, "args": s.args, "id": s.call_id, "type": "tool_call"} for s in steps]
     results = [
-        {"type": "tool", "content": dumps(s.output), "name": TOOL, "tool_call_id": s.call_id}
+        {"type": "tool", "content": carried(s.output), "name": TOOL, "tool_call_id": s.call_id}
         for s in steps
     ]
     return [{"type": "ai", "content": [], "tool_calls": calls}, *results]
@@ -285,10 +291,46 @@ class Memory:
         return [proposition, assertion]
 
 
-def write_archive(path: Path, conversations: int, shape: str, seed: int) -> None:
+class Workshop:
+    """Draws the exchanges of an agent without a memory, which looks up orders and reads files."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = Random(seed)
+        self._prose = Prose(self._random, "english")
+
+    def exchange(self) -> Exchange:
+        random, text = self._random, self._prose.text
+
+        def step(args: Json, output: object) -> list[Step]:
+            return [Step(f"call_{random.getrandbits(64):x}", args, output)]
+
+        def listing(lines: int) -> str:
+            return "\n".join(f"{line:6}\t{text(60)}" for line in range(1, lines + 1))
+
+        customer, order = (f"{kind}_{random.getrandbits(32)}" for kind in ("customer", "order"))
+        items = [
+            {"item_id": f"{random.getrandbits(32)}", "price": random.randint(1, 9000) / 100}
+            | {"name": text(30), "options": {"glaze": "celadon", "size": "large"}}
+            for _ in range(random.randint(2, 8))
+        ]
+        rounds = [
+            step({"customer_id": customer}, {"name": text(20), "orders": [order]}),
+            step({"order_id": order}, {"status": "pending", "items": items}),
+            step({"path": "policies/returns.md"}, listing(random.randint(20, 200))),
+            step({"order_id": order, "item_ids": [items[0]["item_id"]]}, "Returned."),
+        ]
+        return Exchange(f"{text(200)} I am {customer}.", rounds, text(600))
+
+
+AGENTS = {"memory": Memory, "workshop": Workshop}
+
+
+def write_archive(
+    path: Path, conversations: int, shape: str, seed: int, agent: str = "memory"
+) -> None:
     """Writes one conversation a line or, if `shape` is a form of log, all of them as one."""
-    memory, inner = Memory(seed), LOGS.get(shape, shape)
-    listed = (messages(memory.exchange(), inner) for _ in range(conversations))
+    drawn, inner = AGENTS[agent](seed), LOGS.get(shape, shape)
+    listed = (messages(drawn.exchange(), inner) for _ in range(conversations))
     if shape in LOGS:
         lines = log_lines(chain.from_iterable(listed), shape)
     else:
@@ -303,5 +345,6 @@ if __name__ == "__main__":
     parser.add_argument("--conversations", type=int, default=1000)
     parser.add_argument("--shape", choices=[*SHAPES, *LOGS], default="anda")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--agent", choices=AGENTS, default="memory")
     options = parser.parse_args()
-    write_archive(options.file, options.conversations, options.shape, options.seed)
+    write_archive(options.file, options.conversations, options.shape, options.seed, options.agent)
