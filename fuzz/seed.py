@@ -97,6 +97,8 @@ def chains():
         yield compact(unsigned if seed % 10 else log.links)
 
 
+STRINGS = [json.dumps(text)[1:] for text in (RESULT, FOOTER * 3, "記録 🙂\\" * 20)]
+
 SEEDS = {
     "archive": archives(),
     "batch": (case["text"] for case in cases("parse") + cases("render")),
@@ -104,6 +106,8 @@ SEEDS = {
     "chain": chains(),
     "footer": [FOOTER, FOOTER.replace("true", "1") + "\nMore.", "<memory_meta></memory_meta>"],
     "kip": [FIND, 'SEARCH CONCEPT "a" LIMIT 3', "LIST TYPES CURSOR :c", "DESCRIBE PRIMER"],
+    "measure": STRINGS,
+    "unescape": STRINGS,
     "parts": ("|".join(case["parts"]) for case in cases("split")),
     "payload": [RESULT, f"<think>{{'a': 1}}</think>```json\n{RESULT}\n```", "{x} {'a': {}} {}"],
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use jiter::Jiter;
-use onrecord::json::strings::{Extent, glance, measure, unescape};
+use onrecord::json::strings::{Extent, glance, levels, measure, unescape};
 
 const VALID: &[&str] = &[
     "",
@@ -52,23 +52,6 @@ const OTHER: &[&str] = &[
     "\\u\x1000e9",
 ];
 
-/// Each level of vector instructions that this processor has.
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    #[allow(unused_mut)]
-    let mut levels = vec![Level::baseline(), best];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        [
-            best.as_sse4_2().map(Level::Sse4_2),
-            best.as_avx2().map(Level::Avx2),
-        ]
-        .into_iter()
-        .flatten(),
-    );
-    levels
-}
-
 /// Tells whether the kernel took the string that opens `json`.
 fn agrees(level: Level, json: &str) -> bool {
     let mut jiter = Jiter::new(json.as_bytes());
@@ -78,7 +61,7 @@ fn agrees(level: Level, json: &str) -> bool {
         length: spelled.len(),
         has_escapes: spelled.contains('\\'),
     });
-    let measured = measure(level, &json.as_bytes()[1..]);
+    let measured = measure(level, json.as_bytes(), 1);
     assert!(measured.is_none() || measured == extent, "{level:?} {json}");
     if let Some(length) = glance(&json.as_bytes()[1..]) {
         assert_eq!(text.as_deref(), Some(&json[1..=length]));

@@ -70,11 +70,11 @@ fn inspect(entry: &Entry) {
     match &entry.record {
         _ if !entry.wrong_values.is_empty() => {}
         Ok(Record::Testimony(testimony)) => {
-            let pretty = save(testimony, Layout::Pretty);
+            let pretty = save(&**testimony, Layout::Pretty);
             let again = json::read(&pretty, Testimony::load).unwrap();
             assert_eq!(
                 save(&again, Layout::Compact),
-                save(testimony, Layout::Compact)
+                save(&**testimony, Layout::Compact)
             );
         }
         Ok(Record::Decision(decision, _)) => {

@@ -101,22 +101,21 @@ impl<'j> Reader<'j> {
     /// The type of the next value.
     #[inline(always)]
     pub fn peek(&mut self) -> Result<Kind> {
-        self.at = steps::past_blanks(self.bytes(), self.at);
-        Ok(match self.bytes().get(self.at) {
-            Some(b'"') => Kind::String,
-            Some(b'{') => Kind::Object,
-            Some(b'[') => Kind::Array,
-            Some(b'n') => Kind::Null,
-            Some(b't' | b'f') => Kind::Bool,
-            Some(b'0'..=b'9' | b'-') => Kind::Number,
-            _ => return Err(self.no_value()),
-        })
+        match self
+            .bytes()
+            .get(self.at)
+            .and_then(|&first| Kind::starting_with(first))
+        {
+            Some(kind) => Ok(kind),
+            None => self.peek_past_blanks(),
+        }
     }
 
+    /// Every step ends at the next value, so only the first value can have blanks before it.
     #[cold]
-    fn no_value(&mut self) -> Box<Fault> {
-        let at_end = self.step(Jiter::peek).err();
-        at_end.unwrap_or_else(|| no_value(self.json, self.at))
+    fn peek_past_blanks(&mut self) -> Result<Kind> {
+        let first = self.step(Jiter::peek)?.into_inner();
+        Kind::starting_with(first).ok_or_else(|| no_value(self.json, self.at))
     }
 
     /// Consumes the next value only if it is null.
@@ -142,6 +141,14 @@ impl<'j> Reader<'j> {
         let start = self.at;
         self.step(|jiter| jiter.next_number_bytes().map(drop))?;
         Ok(&self.json[start..self.at])
+    }
+
+    /// Reads a number that is spelled as a few digits alone. Any other value is left as it is.
+    #[inline(always)]
+    pub fn small_integer(&mut self) -> Option<u32> {
+        let (integer, at) = steps::small_integer(self.bytes(), self.at)?;
+        self.at = at;
+        Some(integer)
     }
 
     /// Reads a string and leaves it escaped: for prose that may never be looked at.
@@ -179,7 +186,7 @@ impl<'j> Reader<'j> {
 
     #[inline(never)]
     fn pass_long_string(&mut self) -> Result<bool> {
-        match strings::measure(Level::new(), &self.bytes()[self.at + 1..]) {
+        match strings::measure(Level::new(), self.bytes(), self.at + 1) {
             Some(extent) => {
                 self.at += extent.length + 2;
                 Ok(extent.has_escapes)
@@ -290,7 +297,10 @@ impl<'j> Reader<'j> {
                 )
             }))
         })?;
-        self.depth -= usize::from(key.is_none());
+        match key {
+            Some(_) => self.at = steps::past_blanks(self.bytes(), self.at),
+            None => self.depth -= 1,
+        }
         Ok(key)
     }
 
@@ -330,6 +340,7 @@ impl<'j> Reader<'j> {
                     self.skip()?;
                 }
             }
+            Kind::Number if self.small_integer().is_some() => {}
             Kind::Number => drop(self.number()?),
             _ => self.step(Jiter::next_skip)?,
         }
@@ -391,7 +402,7 @@ impl<'j> Reader<'j> {
     pub fn rooted<T>(&mut self, value: impl FnOnce(&mut Self) -> T) -> (T, Met<'j>) {
         let mut root = Self {
             at: self.at,
-            root_keys: Some(Vec::new()),
+            root_keys: Some(Vec::with_capacity(8)),
             ..Self::new(self.json)
         };
         let read = value(&mut root);
@@ -478,11 +489,30 @@ impl<'j> Reader<'j> {
 
     #[inline(always)]
     fn expect(&mut self, kind: Kind) -> Result<()> {
-        if self.peek()? == kind {
+        let is_next = match kind {
+            Kind::String => self.is_at(b'"'),
+            Kind::Array => self.is_at(b'['),
+            Kind::Object => self.is_at(b'{'),
+            _ => self.peek()? == kind,
+        };
+        if is_next {
             Ok(())
         } else {
-            Err(self.unexpected(kind.name()))
+            self.expect_past_blanks(kind)
         }
+    }
+
+    #[cold]
+    fn expect_past_blanks(&mut self, kind: Kind) -> Result<()> {
+        match self.peek()? == kind {
+            true => Ok(()),
+            false => Err(self.unexpected(kind.name())),
+        }
+    }
+
+    #[inline(always)]
+    fn is_at(&self, byte: u8) -> bool {
+        self.bytes().get(self.at) == Some(&byte)
     }
 
     #[inline(always)]

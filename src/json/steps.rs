@@ -1,4 +1,4 @@
-//! The steps between an object's members that nearly all JSON takes.
+//! The steps that nearly all JSON takes.
 //!
 //! Each gives the offset after its step, or None to leave the step to the parser.
 
@@ -9,9 +9,10 @@ use super::strings::glance;
 /// The offset of the first byte from `at` on that is no white space.
 #[inline(always)]
 pub fn past_blanks(json: &[u8], at: usize) -> usize {
-    match json.get(at..) {
-        Some([b'!'..=u8::MAX, ..]) => at,
-        Some([b' ', b'!'..=u8::MAX, ..]) => at + 1,
+    let is_no_blank = |at| json.get(at).is_some_and(|&byte: &u8| byte > b' ');
+    match at {
+        _ if is_no_blank(at) => at,
+        _ if is_no_blank(at + 1) && json[at] == b' ' => at + 1,
         _ => past_lines(json, at),
     }
 }
@@ -34,13 +35,15 @@ fn key_start(json: &[u8], at: usize, before_key: u8) -> Option<usize> {
     (json.get(at) == Some(&before_key)).then(|| past_blanks(json, at + 1))
 }
 
-/// Past `before_key`, `key` in quotes, and a colon.
+/// Past `before_key`, `key` in quotes, and a colon, to the value.
 #[inline(always)]
 pub fn expected_key(json: &[u8], at: usize, before_key: u8, key: &str) -> Option<usize> {
     let start = key_start(json, at, before_key)?;
     let end = start + key.len() + 3;
     match json.get(start..end)? {
-        [b'"', spelled @ .., b'"', b':'] if spelled == key.as_bytes() => Some(end),
+        [b'"', spelled @ .., b'"', b':'] if spelled == key.as_bytes() => {
+            Some(past_blanks(json, end))
+        }
         _ => None,
     }
 }
@@ -50,7 +53,23 @@ pub fn expected_key(json: &[u8], at: usize, before_key: u8, key: &str) -> Option
 pub fn short_key(json: &[u8], at: usize, before_key: u8) -> Option<(Range<usize>, usize)> {
     let start = key_start(json, at, before_key)?;
     let end = start + 2 + glance(json.get(start..)?.strip_prefix(b"\"")?)?;
-    (json.get(end) == Some(&b':')).then_some((start..end, end + 1))
+    (json.get(end) == Some(&b':')).then(|| (start..end, past_blanks(json, end + 1)))
+}
+
+/// Past a number of at most nine digits, without a sign, fraction or exponent. Also gives it.
+#[inline(always)]
+pub fn small_integer(json: &[u8], at: usize) -> Option<(u32, usize)> {
+    let mut integer = 0;
+    for (digits, &byte) in json.get(at..)?.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' if digits < 9 && (digits == 0 || integer > 0) => {
+                integer = 10 * integer + u32::from(byte - b'0');
+            }
+            b',' | b'}' | b']' | b'\n' if digits > 0 => return Some((integer, at + digits)),
+            _ => break,
+        }
+    }
+    None
 }
 
 /// Past the `}` after a member.
@@ -72,7 +91,7 @@ macro_rules! members {
             if $reader.ends(&object) {
                 break 'object Ok(());
             }
-            $reader.other_members(object, |$value, key| match key {
+            $reader.other_members(object, #[inline(never)] |$value, key| match key {
                 $(_ if key == $key => $read,)*
                 $other => $rest,
             })

@@ -7,7 +7,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64};
 
-const BLOCK: usize = 64;
+/// How many bytes are looked at together.
+pub const BLOCK: usize = 64;
 
 /// By the low four bits of the letter after a backslash: that letter, and what the two stand for.
 /// A quote needs no table. `\b` has the bits of `\r`, and is rare enough to be left out.
@@ -36,9 +37,10 @@ pub fn glance(rest: &[u8]) -> Option<usize> {
     (start.get(length) == Some(&b'"')).then_some(length)
 }
 
-/// Measures the string that `rest` continues after its opening quote. None leaves it to the parser.
-pub fn measure(level: Level, rest: &[u8]) -> Option<Extent> {
-    dispatch!(level, simd => measure_with(simd, rest))
+/// Measures the string whose opening quote is just before `start`. None leaves it to the parser.
+#[inline(always)]
+pub fn measure(level: Level, json: &[u8], start: usize) -> Option<Extent> {
+    dispatch!(level, simd => measure_with(simd, json, start))
 }
 
 /// The text of a valid string that is `spelled` so between its quotes.
@@ -51,21 +53,43 @@ pub fn unescape(level: Level, spelled: &str) -> String {
     unsafe { String::from_utf8_unchecked(text) }
 }
 
+/// Each level of vector instructions that this processor has, for tests to try them all.
+pub fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[allow(unused_mut)]
+    let mut levels = vec![Level::baseline(), best];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(
+        [
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_avx2().map(Level::Avx2),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    levels
+}
+
 #[inline(always)]
-fn measure_with<S: Simd>(simd: S, rest: &[u8]) -> Option<Extent> {
-    let (mut at, mut escapes, mut any_escaped) = (0, Escapes::default(), 0);
-    loop {
-        let bytes = load(simd, rest.get(at..)?);
+fn measure_with<S: Simd>(simd: S, json: &[u8], start: usize) -> Option<Extent> {
+    let (mut at, mut escapes, mut any_escaped) = (start, Escapes::default(), 0);
+    while at < json.len() {
+        let bytes = load(simd, json, at);
         let quotes = bytes.simd_eq(b'"').to_bitmask();
         let escaped = escapes.next(bytes).escaped;
         let closing = quotes & !escaped;
+        let unusual = escaped & !quotes & !is_simple_letter(bytes);
+        let controls = bytes.simd_le(0x1f).to_bitmask();
+        if closing | unusual | controls == 0 {
+            (at, any_escaped) = (at + BLOCK, any_escaped | escaped);
+            continue;
+        }
         // The bits up to the first closing quote, or all if there is none.
         let within = closing ^ closing.wrapping_sub(1);
-        let unusual = escaped & !quotes & !is_simple_letter(bytes) & within;
-        let controls = bytes.simd_le(0x1f).to_bitmask() & within;
         any_escaped |= escaped & within;
-        if unusual | controls != 0 {
-            let whole = whole_code_units(bytes, unusual).filter(|_| controls == 0)?;
+        if (unusual | controls) & within != 0 {
+            let whole =
+                whole_code_units(bytes, unusual & within).filter(|_| controls & within == 0)?;
             if whole < BLOCK {
                 (at, escapes) = (at + whole, Escapes::default());
                 continue;
@@ -73,12 +97,13 @@ fn measure_with<S: Simd>(simd: S, rest: &[u8]) -> Option<Extent> {
         }
         if closing != 0 {
             return Some(Extent {
-                length: at + closing.trailing_zeros() as usize,
+                length: at - start + closing.trailing_zeros() as usize,
                 has_escapes: any_escaped != 0,
             });
         }
         at += BLOCK;
     }
+    None
 }
 
 /// Checks that the escaped letters at `letters` all start valid `\uXXXX`, with surrogates in
@@ -110,7 +135,7 @@ fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(spelled.len() + BLOCK);
     let (mut at, mut escapes) = (0, Escapes::default());
     while at < spelled.len() {
-        let bytes = load(simd, &spelled[at..]);
+        let bytes = load(simd, spelled, at);
         let Marks { escaping, escaped } = escapes.next(bytes);
         let simple = escaped & is_simple_letter(bytes);
         let unusual = escaped & !simple & !bytes.simd_eq(b'"').to_bitmask();
@@ -140,23 +165,29 @@ fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
 /// Gives the offset after it.
 #[inline(always)]
 fn push_unusual(spelled: &[u8], letter: usize, text: &mut Vec<u8>) -> usize {
-    let unit_at = |at: usize| match spelled.get(at..at + 6) {
-        Some(&[b'\\', b'u', a, b, c, d]) if [a, b, c, d].is_ascii() => {
-            Some(hex_value([a, b, c, d]))
-        }
+    let unit_at = |at: usize| match spelled.get(at..)?.first_chunk::<6>()? {
+        [b'\\', b'u', digits @ ..] => hex_value(u32::from_be_bytes(*digits)),
         _ => None,
     };
     let mut at = letter - 1;
-    while let Some(mut point) = unit_at(at) {
+    while let Some(unit) = unit_at(at) {
         at += 6;
-        if let (0xd800..0xdc00, Some(low)) = (point, spelled.get(at).and_then(|_| unit_at(at))) {
-            (point, at) = (0x1_0000 + ((point & 0x3ff) << 10) + (low & 0x3ff), at + 6);
+        match unit {
+            // Nearly all of the scripts that are escaped throughout. Its length is known here.
+            0x800..0xd800 => {
+                let bytes = [
+                    0xe0 | unit >> 12,
+                    0x80 | unit >> 6 & 0x3f,
+                    0x80 | unit & 0x3f,
+                ];
+                text.extend_from_slice(&bytes.map(|byte| byte as u8));
+            }
+            0xd800..0xdc00 => {
+                let low = unit_at(at).inspect(|_| at += 6).unwrap_or(0);
+                push_point(text, 0x1_0000 + ((unit & 0x3ff) << 10) + (low & 0x3ff));
+            }
+            _ => push_point(text, unit),
         }
-        let character = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
-        let (mut encoded, end) = ([0; 4], text.len() + character.len_utf8());
-        character.encode_utf8(&mut encoded);
-        text.extend_from_slice(&encoded);
-        text.truncate(end);
     }
     if at < letter && spelled.get(letter) == Some(&b'b') {
         text.push(0x08);
@@ -165,27 +196,35 @@ fn push_unusual(spelled: &[u8], letter: usize, text: &mut Vec<u8>) -> usize {
     at.max(letter)
 }
 
-/// The number that four hexadecimal digits spell.
+fn push_point(text: &mut Vec<u8>, point: u32) {
+    let character = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
+    text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+}
+
+/// The number that four hexadecimal digits spell. None if they are not even ASCII.
 #[inline(always)]
-fn hex_value(digits: [u8; 4]) -> u32 {
-    let bytes = u32::from_be_bytes(digits);
+fn hex_value(bytes: u32) -> Option<u32> {
     // A letter has bit 6 set, and is worth nine more than its low four bits.
     let values = (bytes & 0x0f0f_0f0f) + 9 * ((bytes >> 6) & 0x0101_0101);
     let pairs = (values | (values >> 4)) & 0x00ff_00ff;
-    (pairs | (pairs >> 8)) & 0xffff
+    (bytes & 0x8080_8080 == 0).then_some((pairs | (pairs >> 8)) & 0xffff)
 }
 
-/// The next block of `rest`, with zeros after its end.
+/// The block of `bytes` that starts at `at`, with zeros after their end.
 #[inline(always)]
-fn load<S: Simd>(simd: S, rest: &[u8]) -> u8x64<S> {
-    match rest.first_chunk() {
-        Some(block) => u8x64::load_array_ref(simd, block),
-        None => {
-            let mut padded = [0; BLOCK];
-            padded[..rest.len()].copy_from_slice(rest);
-            u8x64::load_array(simd, padded)
-        }
+pub fn load<S: Simd>(simd: S, bytes: &[u8], at: usize) -> u8x64<S> {
+    if let Some(block) = bytes[at..].first_chunk() {
+        return u8x64::load_array_ref(simd, block);
     }
+    // Loading what was just stored in pieces stalls the processor, so that is the last resort.
+    if let Some(last) = bytes.last_chunk() {
+        let lanes = u8x64::load_array(simd, std::array::from_fn(|lane| lane as u8));
+        let overlap = (at + BLOCK - bytes.len()) as u8;
+        return u8x64::load_array_ref(simd, last).swizzle_dyn_precise(lanes + overlap);
+    }
+    let mut padded = [0; BLOCK];
+    padded[..bytes.len() - at].copy_from_slice(&bytes[at..]);
+    u8x64::load_array(simd, padded)
 }
 
 #[inline(always)]

@@ -9,14 +9,14 @@ use crate::log::Served;
 use crate::recall::Conversation;
 use crate::witness::model::{Decision, Omissions, Testimony};
 
-/// One of the things that an archive holds.
+/// One of the things that an archive holds. Each is boxed, since an entry is moved several times.
 pub enum Record<'j> {
     /// A witness's testimony.
-    Testimony(Testimony<'j>),
+    Testimony(Box<Testimony<'j>>),
     /// A decision, and what its download left out.
     Decision(Box<Decision<'j>>, Omissions<'j>),
     /// An agent's conversation with its memory.
-    Conversation(Conversation<'j>),
+    Conversation(Box<Conversation<'j>>),
     /// A log entry whose whole content is redacted.
     Redacted,
     /// A log entry of a type that is not ours to check.

@@ -15,7 +15,6 @@ use crate::witness::model::{Decision, Omissions, Testimony};
 /// Wrappers and lists are opened this many levels deep.
 const MAX_NESTING: usize = 8;
 
-#[allow(clippy::large_enum_variant)] // A box would cost every record an allocation.
 pub(super) enum Opened<'j> {
     One(Entry<'j>),
     /// An array of records, not yet read.
@@ -148,12 +147,9 @@ fn read_as<'j>(
     }
     let load = |value: &mut Reader<'j>| match shape {
         Shape::Testimony => Load::load(value).map(Record::Testimony),
-        Shape::Decision => Ok(Record::Decision(
-            Box::new(Load::load(value)?),
-            Omissions::default(),
-        )),
+        Shape::Decision => Ok(Record::Decision(Load::load(value)?, Omissions::default())),
         _ => match Conversation::read_if_known(value)? {
-            Some(conversation) => Ok(Record::Conversation(conversation)),
+            Some(conversation) => Ok(Record::Conversation(conversation.into())),
             None => Err(Fault::new(Code::UNKNOWN_RECORD, "", "").into()),
         },
     };
@@ -209,7 +205,7 @@ pub fn read_decision(json: &str) -> Result<(Decision<'_>, Omissions<'_>)> {
 /// Reads one testimony, bare or in its wrappers.
 pub fn read_testimony(json: &str) -> Result<Testimony<'_>> {
     match read_one(json)? {
-        Some(Record::Testimony(testimony)) => Ok(testimony),
+        Some(Record::Testimony(testimony)) => Ok(*testimony),
         _ => Err(Fault::schema(
             "expected one testimony, which has `witness` and `record`",
         )),

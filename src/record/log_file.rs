@@ -62,7 +62,7 @@ impl LogFile {
             position: self.position,
             wrong_values: self.faults,
             is_log: true,
-            ..Entry::new(&text, Ok(Record::Conversation(self.log.finish())))
+            ..Entry::new(&text, Ok(Record::Conversation(self.log.finish().into())))
         });
     }
 

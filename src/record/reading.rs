@@ -72,7 +72,7 @@ impl Reading<'_> {
         Some(Entry {
             position,
             whole,
-            ..Entry::new(json, conversation.map(Record::Conversation))
+            ..Entry::new(json, conversation.map(Box::new).map(Record::Conversation))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::Marker;
 use crate::diagnostic::Result;
-use crate::json::{Kind, Reader, Writer};
+use crate::json::{Reader, Writer};
 
 /// A type with a JSON form to read.
 pub trait Load<'j>: Sized {
@@ -18,6 +18,27 @@ pub trait Load<'j>: Sized {
     fn invalid() -> Option<Self> {
         None
     }
+
+    /// What stands in a value's place until [`Load::load_into`] fills it, or if its key is missing.
+    #[inline(always)]
+    fn blank() -> Option<Self> {
+        Self::absent().or_else(Self::invalid)
+    }
+
+    /// Like [`Load::load`], in the place of a blank. Moving each value into the object around it,
+    /// and that into the next, would take a fifth of the time on small records.
+    #[inline(always)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        *self = Self::load(reader)?;
+        Ok(())
+    }
+}
+
+/// [`Load::load`] for a type that has a blank, and its own [`Load::load_into`].
+#[inline(always)]
+pub fn load_in_place<'j, T: Load<'j>>(reader: &mut Reader<'j>) -> Result<T> {
+    let mut value = T::blank().expect("every field of an object has a blank");
+    value.load_into(reader).map(|()| value)
 }
 
 /// A type with a JSON form to write.
@@ -94,24 +115,46 @@ impl<T> Field<T> {
         reader: &mut Reader<'j>,
         known: impl FnOnce(&mut Reader<'j>) -> Result<T>,
     ) -> Result<Self> {
-        if reader.peek()? == Kind::String
-            && matches!(
-                reader.rest(),
-                [_, b'[', ..] | [_, b'\\', b'u', b'0', b'0', b'5', ..]
-            )
+        let mut field = Self::Invalid;
+        field.fill(
+            reader,
+            #[inline(always)]
+            |field, reader| known(reader).map(|value| *field = Self::Known(value)),
+        )?;
+        Ok(field)
+    }
+
+    /// Like [`Field::read`], in place. `known` makes the field known.
+    #[inline(always)]
+    fn fill<'j>(
+        &mut self,
+        reader: &mut Reader<'j>,
+        known: impl FnOnce(&mut Self, &mut Reader<'j>) -> Result<()>,
+    ) -> Result<()> {
+        if matches!(reader.rest(), [b'"', b'[' | b'\\', ..] | [..=b' ', ..])
             && let Some(marker) = take_marker(reader)?
         {
-            return Ok(Self::Redacted(marker));
+            *self = Self::Redacted(marker);
+        } else if let Err(fault) = reader.attempt(
+            #[inline(always)]
+            |reader| known(self, reader),
+        )? {
+            *self = Self::Invalid;
+            reader.note(fault)?;
         }
-        match reader.attempt(known)? {
-            Ok(value) => Ok(Self::Known(value)),
-            Err(fault) => reader.note(fault).map(|()| Self::Invalid),
-        }
+        Ok(())
     }
 }
 
 #[cold]
 fn take_marker(reader: &mut Reader) -> Result<Option<Marker>> {
+    reader.peek()?;
+    if !matches!(
+        reader.rest(),
+        [b'"', b'[', ..] | [b'"', b'\\', b'u', b'0', b'0', b'5', ..]
+    ) {
+        return Ok(None);
+    }
     let text = Reader::new(reader.rest_text()).string();
     let marker = text.ok().and_then(|text| Marker::parse(&text));
     marker.map_or(Ok(None), |marker| reader.skip().map(|()| Some(marker)))
@@ -143,7 +186,7 @@ impl Redactions {
 impl<'j, T: Load<'j>> Load<'j> for Field<T> {
     #[inline(always)]
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        Self::read(reader, T::load)
+        load_in_place(reader)
     }
 
     fn absent() -> Option<Self> {
@@ -152,6 +195,24 @@ impl<'j, T: Load<'j>> Load<'j> for Field<T> {
 
     fn invalid() -> Option<Self> {
         Some(Self::Invalid)
+    }
+
+    #[inline(always)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        self.fill(
+            reader,
+            #[inline(always)]
+            |field, reader| match T::blank() {
+                Some(blank) => {
+                    *field = Self::Known(blank);
+                    let Self::Known(value) = field else {
+                        unreachable!()
+                    };
+                    value.load_into(reader)
+                }
+                None => T::load(reader).map(|value| *field = Self::Known(value)),
+            },
+        )
     }
 }
 
@@ -168,14 +229,20 @@ impl<T: Save> Save for Field<T> {
 impl<'j, T: Load<'j>> Load<'j> for Option<T> {
     #[inline]
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        if reader.null()? {
-            return Ok(None);
-        }
-        T::load(reader).map(Some)
+        load_in_place(reader)
     }
 
     fn absent() -> Option<Self> {
         Some(None)
+    }
+
+    #[inline(always)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        match T::blank() {
+            _ if reader.null()? => Ok(()),
+            Some(blank) => self.insert(blank).load_into(reader),
+            None => T::load(reader).map(|value| *self = Some(value)),
+        }
     }
 }
 
@@ -194,9 +261,41 @@ impl<T: Save> Save for Option<T> {
 
 impl<'j, T: Load<'j>> Load<'j> for Vec<T> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        let mut items = Self::new();
-        reader.array(|item| T::load(item).map(|item| items.push(item)))?;
-        Ok(items)
+        load_in_place(reader)
+    }
+
+    #[inline(always)]
+    fn blank() -> Option<Self> {
+        Some(Self::new())
+    }
+
+    #[inline(never)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        // The allocator serves sizes up to this the quickest, and most lists then never grow.
+        const FIRST_BYTES: usize = 1024;
+        reader.array(
+            #[inline(always)]
+            |item| {
+                if self.capacity() == 0 {
+                    *self = Self::with_capacity((FIRST_BYTES / size_of::<T>().max(1)).clamp(1, 8));
+                }
+                let Some(blank) = T::blank() else {
+                    return T::load(item).map(|item| self.push(item));
+                };
+                self.push(blank);
+                self.last_mut().map_or(Ok(()), |last| last.load_into(item))
+            },
+        )
+    }
+}
+
+impl<'j, T: Load<'j>> Load<'j> for Box<T> {
+    #[inline(always)]
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        let Some(mut boxed) = T::blank().map(Self::new) else {
+            return T::load(reader).map(Self::new);
+        };
+        T::load_into(&mut boxed, reader).map(|()| boxed)
     }
 }
 
@@ -228,12 +327,19 @@ pub struct OptionalList<T>(pub List<T>);
 
 impl<'j, T: Load<'j>> Load<'j> for OptionalList<T> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        let list: Option<List<T>> = Load::load(reader)?;
-        Ok(Self(list.unwrap_or(Field::Known(Vec::new()))))
+        load_in_place(reader)
     }
 
     fn absent() -> Option<Self> {
         Some(Self(Field::Known(Vec::new())))
+    }
+
+    #[inline(always)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        match reader.null()? {
+            true => Ok(()),
+            false => self.0.load_into(reader),
+        }
     }
 }
 

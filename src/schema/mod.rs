@@ -7,7 +7,7 @@ pub(crate) mod object;
 mod scalar;
 
 pub use choice::{Flag, Nullable, TextOr, Word};
-pub use field::{Field, Gap, List, Load, OptionalList, Redactions, Save};
+pub use field::{Field, Gap, List, Load, OptionalList, Redactions, Save, load_in_place};
 pub use marker::{Marker, is_marker};
 pub use object::{Declared, Extra, ExtraParts, Object};
 pub use scalar::{Defaulted, Raw, Timestamp, Unescaped, not_in_range, parse_uuid};

@@ -42,9 +42,6 @@ pub trait Object {
     /// those that were.
     const KEEPS_ORDER: bool = false;
 
-    /// Whether each member's reader is inlined. That is quicker, but slow to compile.
-    const INLINES_MEMBERS: bool = true;
-
     /// Refuses values that are right one by one and wrong together.
     fn verify(&self) -> Result<()> {
         Ok(())
@@ -131,23 +128,32 @@ macro_rules! object {
             enum Index { $($key,)* }
 
             impl<$j> Load<$j> for $name<$j> {
+                #[inline(always)]
+                fn load(reader: &mut Reader<$j>) -> Result<Self> {
+                    $crate::schema::load_in_place(reader)
+                }
+
+                #[inline(always)]
+                fn blank() -> Option<Self> {
+                    Some(Self { $($key: Load::blank()?,)* extra: Extra::default() })
+                }
+
                 // Inlined into each other, nested objects take the compiler many minutes.
                 #[inline(never)]
-                fn load(reader: &mut Reader<$j>) -> Result<Self> {
-                    $(let mut $key = None;)*
-                    let (mut extra, mut order) = (Extra::default(), KeyOrder::default());
+                fn load_into(&mut self, reader: &mut Reader<$j>) -> Result<()> {
+                    $(let mut $key = false;)*
+                    let mut order = KeyOrder::default();
                     members!(reader, |value| {
                         $(key!($key $($json)?) => {
-                            order.note_known::<Self>(Index::$key as usize, &mut extra);
-                            object::member::<Self, _>(&mut $key, value)
+                            order.note_known::<Self>(Index::$key as usize, &mut self.extra);
+                            object::once(&mut $key, value, #[inline(always)] |value| self.$key.load_into(value))
                         },)*
                     } else |key| {
-                        order.note::<Self>(key.clone(), &mut extra);
-                        Load::load(value).map(|raw| extra.edit().members.push((key.clone(), raw)))
+                        order.note::<Self>(key.clone(), &mut self.extra);
+                        Load::load(value).map(|raw| self.extra.edit().members.push((key.clone(), raw)))
                     })?;
-                    let loaded = Self { $($key: object::require($key, key!($key $($json)?), reader)?,)* extra };
-                    loaded.verify().or_else(|fault| reader.note(fault))?;
-                    Ok(loaded)
+                    $(object::require::<$type>($key, key!($key $($json)?), reader)?;)*
+                    self.verify().or_else(|fault| reader.note(fault))
                 }
             }
 
@@ -195,51 +201,32 @@ impl KeyOrder {
     }
 }
 
-/// Loads a member of an `O` into `slot`.
+/// Reads the value of a known key with `read`. The key may stand only once.
 #[inline(always)]
-pub(crate) fn member<'j, O: Object, T: Load<'j>>(
-    slot: &mut Option<T>,
+pub(crate) fn once<'j>(
+    is_met: &mut bool,
     reader: &mut Reader<'j>,
+    read: impl FnOnce(&mut Reader<'j>) -> Result<()>,
 ) -> Result<()> {
-    #[inline(never)]
-    fn shared<'j, T: Load<'j>>(slot: &mut Option<T>, reader: &mut Reader<'j>) -> Result<()> {
-        once(slot, reader, T::load)
+    if std::mem::replace(is_met, true) {
+        return repeated(reader);
     }
-    if O::INLINES_MEMBERS {
-        once(slot, reader, T::load)
-    } else {
-        shared(slot, reader)
-    }
+    read(reader)
 }
 
-/// Reads the value of a known key into `slot`. The key may stand only once.
-#[inline(always)]
-pub(crate) fn once<'j, T>(
-    slot: &mut Option<T>,
-    reader: &mut Reader<'j>,
-    read: impl FnOnce(&mut Reader<'j>) -> Result<T>,
-) -> Result<()> {
-    if slot.is_some() {
-        reader.skip()?;
-        return reader.note(Fault::schema("the key is repeated"));
-    }
-    *slot = Some(read(reader)?);
-    Ok(())
+#[cold]
+fn repeated(reader: &mut Reader) -> Result<()> {
+    reader.skip()?;
+    reader.note(Fault::schema("the key is repeated"))
 }
 
-/// The value of `key`, or what its absence means.
+/// Notes that `key` is missing, unless it was met or a `T` may be absent.
 #[inline(always)]
-pub(crate) fn require<'j, T: Load<'j>>(
-    value: Option<T>,
-    key: &str,
-    reader: &mut Reader,
-) -> Result<T> {
-    match value.or_else(T::absent) {
-        Some(value) => Ok(value),
-        None => {
-            let invalid = T::invalid().ok_or_else(|| missing(key))?;
-            reader.note(missing(key)).map(|()| invalid)
-        }
+pub(crate) fn require<'j, T: Load<'j>>(is_met: bool, key: &str, reader: &mut Reader) -> Result<()> {
+    match is_met || T::absent().is_some() {
+        true => Ok(()),
+        false if T::invalid().is_some() => reader.note(missing(key)),
+        false => Err(missing(key)),
     }
 }
 

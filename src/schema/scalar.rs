@@ -16,8 +16,11 @@ macro_rules! integers {
         impl Load<'_> for $type {
             #[inline]
             fn load(reader: &mut Reader) -> Result<Self> {
-                let number = reader.number()?;
-                number.parse().map_err(|_| not_in_range(number, Self::MIN, Self::MAX))
+                let refuse = |number: &str| not_in_range(number, Self::MIN, Self::MAX);
+                match reader.small_integer() {
+                    Some(small) => small.try_into().map_err(|_| refuse(&small.to_string())),
+                    None => reader.number().and_then(|number| number.parse().map_err(|_| refuse(number))),
+                }
             }
         }
 
@@ -56,6 +59,7 @@ impl Save for Text<'_> {
 pub struct Defaulted<'j>(pub Text<'j>);
 
 impl<'j> Load<'j> for Defaulted<'j> {
+    #[inline(always)]
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         reader.text().map(Self)
     }
@@ -111,6 +115,10 @@ impl<'j> Load<'j> for Raw<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         reader.raw().map(Self)
     }
+
+    fn blank() -> Option<Self> {
+        Some(Self("null"))
+    }
 }
 
 impl Save for Raw<'_> {
@@ -131,6 +139,10 @@ pub fn parse_uuid(text: &str) -> Result<Uuid> {
 impl Load<'_> for Uuid {
     fn load(reader: &mut Reader) -> Result<Self> {
         parse_uuid(&reader.word()?)
+    }
+
+    fn blank() -> Option<Self> {
+        Some(Self::nil())
     }
 }
 

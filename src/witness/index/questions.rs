@@ -141,7 +141,7 @@ impl<'a> QuestionIndex<'a> {
         let mut questions = Self {
             testimony,
             batches: Vec::new(),
-            mentions: Vec::with_capacity(12),
+            mentions: Vec::with_capacity(9),
             by_id: Vec::new(),
             unlisted_turns: Vec::new(),
             redactions: Redactions::default(),

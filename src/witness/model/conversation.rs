@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use crate::diagnostic::{Fault, Result, quote};
 use crate::json::{Kind, Reader, Text, Writer, members};
 use crate::schema::object::{missing, once, require};
-use crate::schema::{Field, List, Load, Raw, Save};
+use crate::schema::{Field, List, Load, Raw, Save, load_in_place};
 
 /// A request whose messages end with the witness's final reply.
 #[derive(Clone, Debug)]
@@ -42,17 +42,20 @@ pub struct Turn<'j> {
 
 impl<'j> Load<'j> for Conversation<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        let (mut model, mut turns, mut max_tokens) = (None, None, None);
+        let (mut has_model, mut has_turns, mut has_max_tokens) = (false, false, false);
+        let mut turns = List::Invalid;
         let ((), json) = Raw::around(reader, |request| {
             members!(request, |value| {
-                "model" => once(&mut model, value, Field::<Text>::load),
-                "messages" => once(&mut turns, value, Load::load),
-                "max_tokens" => once(&mut max_tokens, value, Field::<NonZeroU32>::load),
+                "model" => once(&mut has_model, value, |value| Field::<Text>::load(value).map(drop)),
+                "messages" => once(&mut has_turns, value, |value| turns.load_into(value)),
+                "max_tokens" => once(&mut has_max_tokens, value, |value| {
+                    Field::<NonZeroU32>::load(value).map(drop)
+                }),
             } else |_| value.skip())
         })?;
-        require(model, "model", reader)?;
-        let turns = require(turns, "messages", reader)?;
-        require(max_tokens, "max_tokens", reader)?;
+        require::<Field<Text>>(has_model, "model", reader)?;
+        require::<List<Turn>>(has_turns, "messages", reader)?;
+        require::<Field<NonZeroU32>>(has_max_tokens, "max_tokens", reader)?;
         Ok(Self { json, turns })
     }
 }
@@ -79,36 +82,46 @@ impl Load<'_> for Role {
 
 impl<'j> Load<'j> for Turn<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        let (mut role, mut content) = (None, None);
-        let (mut last_text, mut has_text, mut blocks) = (None, false, 0);
+        load_in_place(reader)
+    }
+
+    #[inline(always)]
+    fn blank() -> Option<Self> {
+        Some(Self {
+            role: Field::Invalid,
+            last_text: None,
+            has_text: false,
+            blocks: 0,
+            content: Field::Invalid,
+        })
+    }
+
+    #[inline(never)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        let (mut has_role, mut has_content, mut last_text) = (false, false, None);
         let mut each = |text: Option<Field<Text<'j>>>| {
-            blocks += 1;
+            self.blocks += 1;
             if let Some(text) = text {
-                has_text |= text.known().is_none_or(|text| !text.is_blank());
+                self.has_text |= text.known().is_none_or(|text| !text.is_blank());
                 last_text = Some(text);
             }
         };
         members!(reader, |value| {
-            "role" => once(&mut role, value, Load::load),
-            "content" => once(&mut content, value, |value| {
-                Field::read(value, |value| Ok(Raw::around(value, |v| texts(v, &mut each))?.1))
+            "role" => once(&mut has_role, value, |value| self.role.load_into(value)),
+            "content" => once(&mut has_content, value, |value| {
+                let read = |value: &mut _| Ok(Raw::around(value, |v| texts(v, &mut each))?.1);
+                Field::read(value, read).map(|content| self.content = content)
             }),
         } else |_| value.skip())?;
-        let is_user = matches!(role, Some(Field::Known(Role::User)));
-        let role = require(role, "role", reader)?;
-        let content = require(content, "content", reader)?;
-        let last_text = match content {
-            Field::Known(_) => last_text,
-            gap => Some(gap.and_then(|_| Field::Invalid)),
-        };
-        let unescaped = |text: Field<Text<'j>>| text.and_then(|text| Field::Known(text.get()));
-        Ok(Self {
-            role,
-            last_text: last_text.filter(|_| is_user).map(unescaped),
-            has_text: has_text || content.known().is_none(),
-            blocks,
-            content,
-        })
+        require::<Field<Role>>(has_role, "role", reader)?;
+        require::<Field<Raw>>(has_content, "content", reader)?;
+        if self.content.known().is_none() {
+            (last_text, self.has_text) = (Some(self.content.and_then(|_| Field::Invalid)), true);
+        }
+        if let (Field::Known(Role::User), Some(text)) = (self.role, last_text) {
+            self.last_text = Some(text.and_then(|text| Field::Known(text.get())));
+        }
+        Ok(())
     }
 }
 
@@ -173,15 +186,19 @@ fn texts<'j>(
 /// Reads a block, and gives its text if it is a text block.
 #[inline]
 fn block<'j>(reader: &mut Reader<'j>) -> Result<Option<Field<Text<'j>>>> {
-    let (mut is_text, mut body) = (None, None);
+    let (mut has_type, mut has_body, mut is_text, mut body) = (false, false, None, None);
     members!(reader, |value| {
-        "type" => once(&mut is_text, value, |kind| {
-            Field::read(kind, |kind| Ok(kind.string()? == "text"))
+        "type" => once(&mut has_type, value, |kind| {
+            is_text = Some(Field::read(kind, |kind| Ok(kind.string()? == "text"))?);
+            Ok(())
         }),
         // A block of an unknown type may hold anything under this key.
-        "text" => once(&mut body, value, |value| match value.peek()? {
-            Kind::String => Load::load(value).map(Ok),
-            _ => value.attempt(|value| Err(value.unexpected(Kind::String.name()))),
+        "text" => once(&mut has_body, value, |value| {
+            body = Some(match value.peek()? {
+                Kind::String => Ok(Load::load(value)?),
+                _ => value.attempt(|value| Err(value.unexpected(Kind::String.name())))?,
+            });
+            Ok(())
         }),
     } else |_| value.skip())?;
     match is_text.ok_or_else(|| missing("type"))? {

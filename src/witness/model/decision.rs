@@ -56,7 +56,6 @@ define! {
 
 impl Object for Decision<'_> {
     const KEEPS_ORDER: bool = true;
-    const INLINES_MEMBERS: bool = false;
 
     fn verify(&self) -> Result<()> {
         let needed = [

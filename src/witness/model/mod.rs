@@ -6,7 +6,6 @@ macro_rules! keep_order {
     ($($name:ident),*) => {$(
         impl Object for $name<'_> {
             const KEEPS_ORDER: bool = true;
-            const INLINES_MEMBERS: bool = false;
         }
     )*};
 }

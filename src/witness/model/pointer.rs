@@ -20,7 +20,6 @@ define! {
 
 impl Object for WitnessQuestion<'_> {
     const KEEPS_ORDER: bool = true;
-    const INLINES_MEMBERS: bool = false;
 
     fn verify(&self) -> Result<()> {
         if self.message.is_some() == self.unanswered.is_some() {

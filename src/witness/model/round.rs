@@ -84,7 +84,6 @@ keep_order!(CouncilRound, SeatResponse, SeatQuestion, StewardEmergency);
 
 impl Object for Thought<'_> {
     const KEEPS_ORDER: bool = true;
-    const INLINES_MEMBERS: bool = false;
 
     fn verify(&self) -> Result<()> {
         match (self.kind.known(), &self.thinking, &self.data) {

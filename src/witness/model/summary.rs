@@ -36,7 +36,6 @@ keep_order!(DecisionSummary);
 
 impl Object for SummaryAcceptance<'_> {
     const KEEPS_ORDER: bool = true;
-    const INLINES_MEMBERS: bool = false;
 
     fn verify(&self) -> Result<()> {
         match (self.by.known(), &self.seats) {
