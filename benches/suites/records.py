@@ -41,8 +41,12 @@ def rows() -> Iterator[Row]:
         ("check()", check),
     ):
         for input, (model, _, _) in INPUTS.items():
-            target = AtLeast(2) if model == "Testimony" and "json" in work else None
+            target = None if race is questions else AtLeast(2)
             yield Row(work.format(model), input, partial(race, input), target)
+    for input in INPUTS:
+        if input.startswith("a conversation"):
+            race = partial(with_messages, input)
+            yield Row("Testimony.from_json() and its messages", input, race, AtLeast(2))
 
 
 def invent(input: str, scene: Scene) -> tuple[str, bytes]:
@@ -67,6 +71,19 @@ def from_json(input: str, scene: Scene) -> Race:
         {"pydantic": Call(theirs, data, answer=lambda record: to_the_microsecond(dump(record)))},
         size=len(data),
     )
+
+
+def with_messages(input: str, scene: Scene) -> Race:
+    """onrecord keeps a conversation as JSON until it is read, where pydantic builds it at once."""
+    _, data = invent(input, scene)
+
+    def ours() -> int:
+        return len(witness.Testimony.from_json(data).conversation.messages)
+
+    def theirs() -> int:
+        return len(models.Testimony.model_validate_json(data).record.messages)
+
+    return Race(Call(ours), {"pydantic": Call(theirs)}, size=len(data))
 
 
 def to_json(input: str, scene: Scene) -> Race:
