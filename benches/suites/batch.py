@@ -14,24 +14,24 @@ from reference.prose import Style
 
 STYLES: dict[Style, str] = {"ascii": "ASCII", "english": "accents and dashes", "cjk": "CJK"}
 USUAL, LARGE = 8, 4000
-PARSE_TARGETS = {(USUAL, True): 12, (USUAL, False): 7, (LARGE, True): 7, (LARGE, False): 5}
 
 
 def rows() -> Iterator[Row]:
     for size in (USUAL, LARGE):
         for style, name in STYLES.items():
-            ascii = style == "ascii"
+            goal = 20 if style == "ascii" else 10
             works = [
-                ("render() from Python", render, 20 if ascii else 8, "Render vs pure Python"),
-                ("parse() from Python", parse, PARSE_TARGETS[size, ascii], "Parse vs pure Python"),
-                ("render in Rust", render_in_rust, 4, "Render in Rust vs agora-agentkit"),
-                ("parse in Rust", parse_in_rust, 2, "Parse in Rust vs agora-agentkit"),
-                ("split_for_dms()", split, 1 if size == USUAL else 2, None),
-                ("join_dms()", join, None, None),
+                ("render() from Python", render, goal, "Render vs pure Python"),
+                ("parse() from Python", parse, goal, "Parse vs pure Python"),
+                ("render in Rust", render_in_rust, 10, "Render in Rust vs agora-agentkit"),
+                ("parse in Rust", parse_in_rust, 3, "Parse in Rust vs agora-agentkit"),
+                ("split_for_dms()", split, 2, "Split for direct messages vs pure Python"),
+                ("join_dms()", join, 2, None),
             ]
             for work, race, ratio, label in works:
-                headline = label if (size, style) == (USUAL, "english") else None
-                target = AtLeast(ratio) if ratio else None
+                shown = LARGE if race is split else USUAL
+                headline = label if (size, style) == (shown, "english") else None
+                target = AtLeast(ratio)
                 input = f"{size:,} questions, {name}"
                 yield Row(work, input, partial(race, size, style), target, headline)
     for function in ("escape", "unescape"):
@@ -44,7 +44,7 @@ def rows() -> Iterator[Row]:
             ("an id-like line of 10 KB, CJK", "12\\. ", 120, "cjk"),
         ):
             race = partial(one_line, function, opening, sentences, style)
-            yield Row(f"{function}()", input, race)
+            yield Row(f"{function}()", input, race, AtLeast(2))
 
 
 def rendered(size: int, style: Style, scene: Scene) -> str:

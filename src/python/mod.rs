@@ -10,6 +10,7 @@ mod recall;
 mod report;
 mod scan;
 mod stored;
+mod str_builder;
 mod value;
 mod witness;
 

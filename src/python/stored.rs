@@ -3,24 +3,22 @@
 //! This needs more than the stable ABI, and is why each Python version has a wheel of its own.
 #![allow(unsafe_code)]
 
-use std::borrow::Cow;
-
-use multiversion::multiversion;
+use fearless_simd::{Level, dispatch};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
 
+use super::str_builder::{Storage, StrBuilder};
 use super::value::{LONE_SURROGATE, unexpected};
 use crate::diagnostic::{Fault, Result};
-use crate::witness::chars::Chars;
+use crate::witness::chars::{Append, Chars};
 
 /// The code points of a `str`, none of which may be a surrogate.
-#[inline]
+#[inline(always)]
 pub fn stored<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
-    let text = value
-        .cast::<PyString>()
-        .map_err(|_| unexpected(value, "a str"))?;
+    let text = value.cast::<PyString>();
+    let text = text.map_err(|_| unexpected(value, "a str"))?;
     // SAFETY: PyO3 reads a C bit field here, whose layout the tests cover on each platform that
     // has a wheel. A `str` never changes once it is shared.
     let data = unsafe { text.data() }?;
@@ -30,25 +28,37 @@ pub fn stored<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
     Ok(data)
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+/// How `text` is stored. `data` are its code points.
+#[inline(always)]
+pub fn storage_of(text: &Bound<PyAny>, data: PyStringData) -> Storage {
+    // Only an ASCII `str` has its code points right after the shortest header.
+    let after_header = text.as_ptr().addr() + size_of::<ffi::PyASCIIObject>();
+    match data {
+        PyStringData::Ucs1(units) if units.as_ptr().addr() == after_header => Storage::Ascii,
+        PyStringData::Ucs1(units) => Storage::of(units),
+        PyStringData::Ucs2(_) => Storage::Ucs2,
+        PyStringData::Ucs4(_) => Storage::Ucs4,
+    }
+}
+
 fn has_surrogate(text: PyStringData) -> bool {
-    match text {
+    dispatch!(Level::new(), _ => match text {
         PyStringData::Ucs1(_) => false,
         PyStringData::Ucs2(units) => {
             // Shifted so that surrogates are the least of all, which vector instructions find.
             let shifted = units.iter().map(|unit| unit.wrapping_sub(0xd800));
             shifted.fold(u16::MAX, u16::min) < 0x800
         }
-        PyStringData::Ucs4(units) => units
-            .iter()
-            .fold(false, |any, unit| any | (unit >> 11 == 0x1b)),
-    }
+        PyStringData::Ucs4(units) => units.iter().fold(false, |any, unit| any | (unit >> 11 == 0x1b)),
+    })
 }
 
 /// A new `str` from UTF-8. CPython's own decoder takes twice as long on prose with an accent.
 pub fn decoded<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyString>> {
     if text.is_ascii() {
-        return new_str(py, text);
+        let mut new = StrBuilder::new(py, Storage::Ascii, text.len())?;
+        new.append(text);
+        return new.finish();
     }
     if text.bytes().fold(0, u8::max) >= 0xf0 {
         // UTF-16 would hold surrogates here, and not code points.
@@ -65,20 +75,9 @@ pub fn new_str<'py, C: Chars + ?Sized>(
     py: Python<'py>,
     text: &C,
 ) -> PyResult<Bound<'py, PyString>> {
-    let bytes: &[u8] = bytemuck::cast_slice(text.units());
-    let (length, width) = (text.size() as ffi::Py_ssize_t, size_of::<C::Unit>());
-    // SAFETY: `bytes` has `length` units of `width` bytes each. A new ASCII `str` has room for
-    // them, and is not shared yet.
-    unsafe {
-        if width == 1 && length > 1 && bytes.is_ascii() {
-            let new = Bound::from_owned_ptr_or_err(py, ffi::PyUnicode_New(length, 0x7f))?;
-            ffi::PyUnicode_1BYTE_DATA(new.as_ptr())
-                .copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-            return Ok(new.cast_into_unchecked());
-        }
-        let new = ffi::PyUnicode_FromKindAndData(width as _, bytes.as_ptr().cast(), length);
-        Ok(Bound::from_owned_ptr_or_err(py, new)?.cast_into_unchecked())
-    }
+    let mut new = StrBuilder::new(py, Storage::of(text.units()), text.size())?;
+    new.append(text);
+    new.finish()
 }
 
 /// Evaluates `$body` with `$units` as the code points of `$data`, in their own width.
@@ -92,43 +91,4 @@ macro_rules! with_units {
     };
 }
 
-/// Evaluates `$body` with `$widened` as an iterator over `$texts`, all in the greatest width.
-macro_rules! with_common_width {
-    ($texts:ident, |$widened:ident| $body:expr) => {
-        match $texts.iter().map(|text| text.value_width_bytes()).max() {
-            None | Some(1) => with_common_width!(u8, $texts, $widened, $body),
-            Some(2) => with_common_width!(u16, $texts, $widened, $body),
-            Some(_) => with_common_width!(u32, $texts, $widened, $body),
-        }
-    };
-    ($unit:ty, $texts:ident, $widened:ident, $body:expr) => {{
-        let $widened = $texts
-            .iter()
-            .map(|&text| <$unit as $crate::python::stored::Unit>::widen(text));
-        $body
-    }};
-}
-
-pub(super) use {with_common_width, with_units};
-
-/// A width in which CPython stores code points.
-pub trait Unit: Clone {
-    /// `text` in this width, which must be no less than its own.
-    fn widen(text: PyStringData<'_>) -> Cow<'_, [Self]>;
-}
-
-macro_rules! units {
-    ($($unit:ty: $form:ident),*) => {$(
-        impl Unit for $unit {
-            #[inline]
-            #[allow(clippy::unnecessary_cast)]
-            fn widen(text: PyStringData<'_>) -> Cow<'_, [Self]> {
-                match text {
-                    PyStringData::$form(units) => units.into(),
-                    narrower => with_units!(narrower, |units| units.iter().map(|&unit| unit as Self).collect()),
-                }
-            }
-        }
-    )*};
-}
-units!(u8: Ucs1, u16: Ucs2, u32: Ucs4);
+pub(super) use with_units;

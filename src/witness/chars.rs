@@ -8,9 +8,11 @@ use std::ops::{Index, Range, RangeFrom, RangeTo};
 
 use bytemuck::Pod;
 
+use super::lines::Lines;
+
 /// `str`, or a slice of whole code points. Offsets count code units.
 pub trait Chars:
-    ToOwned
+    ToOwned<Owned: Append<Self>>
     + Index<Range<usize>, Output = Self>
     + Index<RangeFrom<usize>, Output = Self>
     + Index<RangeTo<usize>, Output = Self>
@@ -32,12 +34,6 @@ pub trait Chars:
 
     /// Empties `out`, and leaves it room for `units`.
     fn reset(out: &mut Self::Owned, units: usize);
-
-    /// Appends the text to `out`.
-    fn push_to(&self, out: &mut Self::Owned);
-
-    /// Appends ASCII to `out`.
-    fn push_ascii(out: &mut Self::Owned, ascii: &str);
 
     /// The number of code units.
     #[inline]
@@ -71,32 +67,76 @@ pub trait Chars:
         same.then(|| &self[ascii.len()..])
     }
 
-    /// The offsets of the LFs.
-    #[inline]
-    fn line_feeds(&self) -> impl DoubleEndedIterator<Item = usize> {
+    /// The offset of the last LF.
+    fn last_line_feed(&self) -> Option<usize> {
         let units = self.units();
-        let width = size_of::<Self::Unit>();
-        let candidates = memchr::memchr_iter(b'\n', bytemuck::cast_slice(units));
-        candidates
-            .map(move |at| at / width)
-            .filter(move |&at| width == 1 || units[at].into() == 0x0a)
+        let candidates = memchr::memrchr_iter(b'\n', bytemuck::cast_slice(units));
+        let mut candidates = candidates.map(|at| at / size_of::<Self::Unit>());
+        candidates.find(|&at| units[at].into() == 0x0a)
     }
 
     /// The pieces between LFs.
-    #[inline]
-    fn split_lines(&self) -> impl Iterator<Item = &Self> {
-        let mut next = Some(0);
-        std::iter::from_fn(move || {
-            let start = next?;
-            let rest = &self[start..];
-            // Half of a batch's lines are empty or a lone `>`, and not worth starting a search for.
-            let short = (0..2).find(|&at| rest.byte(at) == Some(b'\n'));
-            let end = short
-                .or_else(|| rest.line_feeds().next())
-                .map(|length| start + length);
-            next = end.map(|end| end + 1);
-            Some(&self[start..end.unwrap_or(self.size())])
-        })
+    #[inline(always)]
+    fn split_lines(&self) -> Lines<'_, Self> {
+        Lines::new(self)
+    }
+}
+
+/// Text that is being put together.
+pub trait Builder {
+    /// Appends ASCII.
+    fn push_ascii(&mut self, ascii: &str);
+}
+
+/// A [`Builder`] that takes text which is stored as `C`.
+pub trait Append<C: ?Sized>: Builder {
+    /// Appends `text`.
+    fn append(&mut self, text: &C);
+}
+
+/// Only counts the code units that it is given.
+#[derive(Default)]
+pub struct Size(pub usize);
+
+impl Builder for Size {
+    #[inline(always)]
+    fn push_ascii(&mut self, ascii: &str) {
+        self.0 += ascii.len();
+    }
+}
+
+impl<C: Chars + ?Sized> Append<C> for Size {
+    #[inline(always)]
+    fn append(&mut self, text: &C) {
+        self.0 += text.size();
+    }
+}
+
+impl Builder for String {
+    #[inline(always)]
+    fn push_ascii(&mut self, ascii: &str) {
+        self.push_str(ascii);
+    }
+}
+
+impl Append<str> for String {
+    #[inline(always)]
+    fn append(&mut self, text: &str) {
+        self.push_str(text);
+    }
+}
+
+impl<U: From<u8>> Builder for Vec<U> {
+    #[inline(always)]
+    fn push_ascii(&mut self, ascii: &str) {
+        self.extend(ascii.bytes().map(U::from));
+    }
+}
+
+impl<U: Copy + From<u8>> Append<[U]> for Vec<U> {
+    #[inline(always)]
+    fn append(&mut self, text: &[U]) {
+        self.extend_from_slice(text);
     }
 }
 
@@ -131,16 +171,6 @@ impl Chars for str {
         out.clear();
         out.reserve(units);
     }
-
-    #[inline]
-    fn push_to(&self, out: &mut String) {
-        out.push_str(self);
-    }
-
-    #[inline]
-    fn push_ascii(out: &mut String, ascii: &str) {
-        out.push_str(ascii);
-    }
 }
 
 impl<U: Pod + Into<u32> + From<u8>> Chars for [U] {
@@ -157,7 +187,7 @@ impl<U: Pod + Into<u32> + From<u8>> Chars for [U] {
             let unit: u32 = unit.into();
             1 + u16::from(unit >= 0x80) + u16::from(unit >= 0x800) + u16::from(unit >= 0x1_0000)
         };
-        if self.len() <= bytes / 4 {
+        if self.len() <= bytes / (size_of::<U>() + 1).min(4) {
             return self.len();
         }
         let (mut fitted, mut room) = (0, bytes);
@@ -187,16 +217,6 @@ impl<U: Pod + Into<u32> + From<u8>> Chars for [U] {
     fn reset(out: &mut Vec<U>, units: usize) {
         out.clear();
         out.reserve(units);
-    }
-
-    #[inline]
-    fn push_to(&self, out: &mut Vec<U>) {
-        out.extend_from_slice(self);
-    }
-
-    #[inline]
-    fn push_ascii(out: &mut Vec<U>, ascii: &str) {
-        out.extend(ascii.as_bytes().iter().map(|&byte| U::from(byte)));
     }
 }
 

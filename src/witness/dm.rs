@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::batch::BatchError;
-use super::chars::Chars;
+use super::chars::{Append, Builder, Chars};
 
 /// The most bytes that one of Agora's direct messages holds.
 pub const MAX_DM_BYTES: usize = 65_536;
@@ -38,10 +38,7 @@ pub fn pieces<C: Chars + ?Sized>(text: &C, max_bytes: usize) -> Vec<&C> {
     let mut rest = text;
     while rest.size() > 0 {
         let room = rest.fitting(max_bytes - LABEL_ROOM);
-        let line_end = rest[..room]
-            .line_feeds()
-            .next_back()
-            .filter(|_| room < rest.size());
+        let line_end = rest[..room].last_line_feed().filter(|_| room < rest.size());
         let cut = line_end.map_or(room, |line_end| line_end + 1);
         pieces.push(&rest[..cut]);
         rest = &rest[cut..];
@@ -61,14 +58,26 @@ pub fn split<C: Chars + ?Sized>(
             return Cow::Borrowed(piece);
         }
         let mut part = C::buffer(LABEL_ROOM + piece.size());
-        C::push_ascii(&mut part, &part_label(index + 1, total));
-        piece.push_to(&mut part);
+        part.push_ascii(&part_label(index + 1, total));
+        part.append(piece);
         Cow::Owned(part)
     })
 }
 
-/// A part's number, the total that it names, and its text.
-fn read_label<C: Chars + ?Sized>(part: &C) -> Option<(usize, usize, &C)> {
+/// What opens a part.
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    /// The number of the part, from 1.
+    pub nth: usize,
+    /// How many parts there are.
+    pub total: usize,
+    /// How many code units the label takes.
+    pub size: usize,
+}
+
+/// The label of `part`, if it has one.
+#[inline]
+pub fn read_label<C: Chars + ?Sized>(part: &C) -> Option<Label> {
     let number = |text| {
         let digits = C::run(text, 0, |byte| byte.is_ascii_digit());
         let number = text[..digits].to_text().parse().ok();
@@ -78,59 +87,69 @@ fn read_label<C: Chars + ?Sized>(part: &C) -> Option<(usize, usize, &C)> {
     };
     let (nth, rest) = number(part.after("[part ")?)?;
     let (total, rest) = number(rest.after(" of ")?)?;
-    Some((nth, total, rest.after("]\n\n")?))
+    let size = part.size() - rest.after("]\n\n")?.size();
+    Some(Label { nth, total, size })
 }
 
 /// How many parts the label of `part` says there are, if it has a label.
 pub fn labelled_total(part: &str) -> Option<usize> {
-    read_label(part).map(|(_, total, _)| total)
+    read_label(part).map(|label| label.total)
 }
 
 /// Undoes [`split`], for parts in any order.
 pub fn join<'a, C: Chars + ?Sized>(parts: &[&'a C]) -> Result<Cow<'a, C>, BatchError> {
+    let labels: Vec<_> = parts.iter().map(|&part| read_label(part)).collect();
+    if let [None] = labels[..] {
+        return Ok(Cow::Borrowed(parts[0]));
+    }
+    let mut joined = C::buffer(parts.iter().map(|part| part.size()).sum());
+    for (label, index) in in_order(&labels)? {
+        joined.append(&parts[index][label.size..]);
+    }
+    Ok(Cow::Owned(joined))
+}
+
+/// The `labels` of a text's messages in the order of their parts, each with its message's index.
+pub fn in_order(labels: &[Option<Label>]) -> Result<Vec<(Label, usize)>, BatchError> {
     let refuse = |cause: String| Err(BatchError::new(None, cause));
-    let total = match (parts.iter().find_map(|&part| read_label(part)), parts) {
-        (Some((_, total, _)), _) => total,
-        (None, [only]) => return Ok(Cow::Borrowed(*only)),
-        (None, []) => return refuse("there are no messages to join".into()),
-        (None, _) => return refuse("message 1 is foreign: it has no part label".into()),
-    };
-    let mut numbered = Vec::with_capacity(parts.len());
-    for (position, &part) in (1..).zip(parts) {
-        match read_label(part) {
-            Some((nth, of, text)) if of == total && nth <= total && total > 1 => {
-                numbered.push((nth, text));
+    if labels.is_empty() {
+        return refuse("there are no messages to join".into());
+    }
+    let total = labels
+        .iter()
+        .flatten()
+        .next()
+        .map_or(0, |label| label.total);
+    let mut numbered = Vec::with_capacity(labels.len());
+    for (index, label) in labels.iter().enumerate() {
+        let foreign = |why: &str| refuse(format!("message {} is foreign: {why}", index + 1));
+        match *label {
+            Some(label) if label.total == total && label.nth <= total && total > 1 => {
+                numbered.push((label, index));
             }
-            Some((nth, of, _)) => {
-                return refuse(format!(
-                    "message {position} is foreign: it is part {nth} of {of}"
-                ));
+            Some(Label { nth, total, .. }) => {
+                return foreign(&format!("it is part {nth} of {total}"));
             }
-            None => {
-                return refuse(format!(
-                    "message {position} is foreign: it has no part label"
-                ));
-            }
+            None => return foreign("it has no part label"),
         }
     }
-    numbered.sort_unstable_by_key(|&(nth, _)| nth);
-    if let Some(pair) = numbered.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return refuse(format!("part {} of {total} is repeated", pair[0].0));
+    numbered.sort_unstable_by_key(|(label, _)| label.nth);
+    if let Some(pair) = numbered
+        .windows(2)
+        .find(|pair| pair[0].0.nth == pair[1].0.nth)
+    {
+        return refuse(format!("part {} of {total} is repeated", pair[0].0.nth));
     }
     if numbered.len() < total {
         let in_place = (1..)
             .zip(&numbered)
-            .take_while(|(due, (nth, _))| due == nth);
+            .take_while(|(due, (label, _))| *due == label.nth);
         return refuse(format!(
             "part {} of {total} is missing",
             in_place.count() + 1
         ));
     }
-    let mut joined = C::buffer(parts.iter().map(|part| part.size()).sum());
-    numbered
-        .iter()
-        .for_each(|(_, text)| text.push_to(&mut joined));
-    Ok(Cow::Owned(joined))
+    Ok(numbered)
 }
 
 #[cfg(test)]

@@ -6,4 +6,5 @@ pub mod check;
 pub mod dm;
 pub mod ids;
 pub mod index;
+mod lines;
 pub mod model;

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use pyo3::exceptions::PyValueError;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::string::PyStringData;
 use pyo3::types::{PyList, PyString, PyTuple};
@@ -12,10 +11,11 @@ use super::convert::{ToPy, Value, integer, no_extra, seat};
 use super::models::{BATCH, QUESTION};
 use crate::diagnostic::Fault;
 use crate::python::errors::batch_error;
-use crate::python::stored::{new_str, stored, with_common_width, with_units};
+use crate::python::stored::{new_str, storage_of, stored, with_units};
+use crate::python::str_builder::{Storage, StrBuilder};
 use crate::python::value::{as_str, unexpected};
 use crate::witness::batch::{self, Question, breaks};
-use crate::witness::chars::Chars;
+use crate::witness::chars::{Append, Builder, Chars, Size};
 use crate::witness::dm;
 
 type Str<'py> = Bound<'py, PyString>;
@@ -43,29 +43,60 @@ pub fn render<'py>(model: &Value<'py>) -> PyResult<Str<'py>> {
     let models = models.map_err(|_| batch_error(Fault::schema("the questions are no tuple")))?;
     let at =
         |index: usize| move |fault: Box<Fault>| batch_error(fault.under(index).under("questions"));
-    let mut fields = Vec::with_capacity(models.len());
+    let mut questions = Vec::with_capacity(models.len());
     for (index, model) in models.iter_borrowed().enumerate() {
         let [id, asked_by, text, _] = QUESTION.open(&model).map_err(at(index))?;
-        fields.push((
-            integer(&id, 1).map_err(at(index))?,
-            seat(&asked_by).map_err(at(index))?,
+        questions.push(Question {
+            id: integer(&id, 1).map_err(at(index))?,
+            seat: seat(&asked_by).map_err(at(index))?,
             text,
-        ));
+        });
     }
-    let mut texts = Vec::with_capacity(fields.len());
-    for (index, (.., text)) in fields.iter().enumerate() {
-        texts.push(stored(text).map_err(at(index))?);
+    let (mut texts, mut prose, mut storage) =
+        (Vec::with_capacity(questions.len()), 0, Storage::Ascii);
+    for (
+        index,
+        &Question {
+            id,
+            seat,
+            text: ref object,
+        },
+    ) in questions.iter().enumerate()
+    {
+        let text = stored(object).map_err(at(index))?;
+        prose += with_units!(text, |units| units.len());
+        storage = storage.max(storage_of(object, text));
+        texts.push(Question { id, seat, text });
     }
-    with_common_width!(texts, |widened| {
-        let questions = fields
-            .iter()
-            .zip(widened)
-            .map(|(&(id, seat, _), text)| Question { id, seat, text });
-        new_str(
-            model.py(),
-            &*batch::render(round, &questions.collect::<Vec<_>>())?,
-        )
-    })
+    let mut out = StrBuilder::new(model.py(), storage, capacity(round, &texts, prose)?)?;
+    render_into(&mut out, round, &texts)?;
+    out.finish()
+}
+
+/// The room to start a batch's `str` with, whose questions have `prose` code points.
+fn capacity(round: u32, questions: &[Question<PyStringData>], prose: usize) -> PyResult<usize> {
+    // Giving back the spare end of a large allocation costs more than measuring the text first.
+    const LARGE: usize = 16 << 10;
+    if prose < LARGE {
+        return Ok(128 + 16 * questions.len() + prose + prose / 8);
+    }
+    let mut size = Size::default();
+    render_into(&mut size, round, questions)?;
+    Ok(size.0)
+}
+
+fn render_into<B>(out: &mut B, round: u32, questions: &[Question<PyStringData>]) -> PyResult<()>
+where
+    B: Append<[u8]> + Append<[u16]> + Append<[u32]>,
+{
+    Ok(batch::render_into(
+        out,
+        round,
+        questions,
+        |out, id, &text| {
+            with_units!(text, |units| batch::push_question(out, id, units));
+        },
+    )?)
 }
 
 #[pyfunction]
@@ -133,27 +164,31 @@ pub fn split_for_dms<'py>(text: &Str<'py>, max_bytes: i64) -> PyResult<Bound<'py
     let max_bytes = max_bytes
         .ok_or_else(|| PyValueError::new_err(format!("max_bytes must be at least {least}")))?;
     let points = points(text)?;
-    // Python knows which strings are ASCII, whose size in UTF-8 needs no counting.
-    if matches!(points, PyStringData::Ucs1(units) if units.len() > max_bytes / 4)
-        && text.is_exact_instance_of::<PyString>()
-        && text
-            .call_method0(intern!(text.py(), "isascii"))?
-            .is_truthy()?
-    {
-        return split_units(text, text.to_str()?, max_bytes);
+    if storage_of(text, points) == Storage::Ascii {
+        // Its size in UTF-8 needs no counting.
+        return split_units(text, text.to_str()?, Some(Storage::Ascii), max_bytes);
     }
-    with_units!(points, |units| split_units(text, units, max_bytes))
+    with_units!(points, |units| split_units(text, units, None, max_bytes))
 }
 
 fn split_units<'py, C: Chars + ?Sized>(
     text: &Str<'py>,
     units: &C,
+    known_storage: Option<Storage>,
     max_bytes: usize,
 ) -> PyResult<Bound<'py, PyList>> {
     if dm::fits(units, max_bytes) {
         return PyList::new(text.py(), [text]);
     }
-    let parts = dm::split(units, max_bytes).map(|part| new_str(text.py(), &*part));
+    let pieces = dm::pieces(units, max_bytes);
+    let parts = pieces.iter().zip(1..).map(|(piece, nth)| {
+        let label = dm::part_label(nth, pieces.len());
+        let storage = known_storage.unwrap_or_else(|| Storage::of(piece.units()));
+        let mut part = StrBuilder::new(text.py(), storage, label.len() + piece.size())?;
+        part.push_ascii(&label);
+        part.append(*piece);
+        part.finish()
+    });
     PyList::new(text.py(), parts.collect::<PyResult<Vec<_>>>()?)
 }
 
@@ -171,12 +206,38 @@ pub fn join_dms<'py>(parts: &Value<'py>) -> PyResult<Str<'py>> {
     if parts.is_instance_of::<PyString>() {
         return Err(batch_error(unexpected(parts, "the parts in a list")));
     }
+    if let Ok(list) = parts.cast_exact::<PyList>()
+        && list.len() == 1
+        && let only = list.get_item(0)?.cast_into()?
+        && label_of(points(&only)?).is_none()
+    {
+        return Ok(only);
+    }
+    let py = parts.py();
     let parts = parts.try_iter()?.map(|part| Ok(part?.cast_into()?));
     let parts: Vec<Str> = parts.collect::<PyResult<_>>()?;
     let texts: Vec<_> = parts.iter().map(points).collect::<PyResult<_>>()?;
-    with_common_width!(texts, |widened| {
-        let widened: Vec<_> = widened.collect();
-        let joined = dm::join(&widened.iter().map(|part| &**part).collect::<Vec<_>>())?;
-        unless_unchanged(&parts[0], joined)
-    })
+    let labels: Vec<_> = texts.iter().copied().map(label_of).collect();
+    if let [None] = labels[..] {
+        return Ok(parts[0].clone());
+    }
+    let ordered = dm::in_order(&labels)?;
+    let size_of = |&(label, index): &(dm::Label, usize)| {
+        with_units!(texts[index], |units| units.len() - label.size)
+    };
+    let size = ordered.iter().map(size_of).sum();
+    let storage = parts
+        .iter()
+        .zip(&texts)
+        .map(|(part, &text)| storage_of(part, text));
+    let mut joined = StrBuilder::new(py, storage.fold(Storage::Ascii, Ord::max), size)?;
+    for (label, index) in ordered {
+        with_units!(texts[index], |units| joined.append(&units[label.size..]));
+    }
+    joined.finish()
+}
+
+#[inline]
+fn label_of(part: PyStringData) -> Option<dm::Label> {
+    with_units!(part, |units| dm::read_label(units))
 }

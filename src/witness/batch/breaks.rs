@@ -3,7 +3,10 @@
 
 use std::borrow::Cow;
 
-use multiversion::multiversion;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::json::strings::{BLOCK, load};
 
 /// What follows an unquoted line break, least harmful first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,46 +22,43 @@ fn is_unquoted_break(c: char) -> bool {
 }
 
 /// False only if `text` has no such break. Far quicker than looking for one.
-#[multiversion(targets("x86_64+avx2"))]
 pub fn may_have_unquoted_break(text: &str) -> bool {
-    let control = |byte: u8| byte.wrapping_sub(0x0b) <= 0x1e - 0x0b;
-    text.bytes().next().is_some_and(control)
-        || any_pair(text, |before, byte| {
-            control(byte) | ends_wide_break(before, byte)
-        })
+    may_break::<false>(text.as_bytes())
 }
 
 /// The same, for the text of a JSON string that still has its escapes.
-#[multiversion(targets("x86_64+avx2"))]
 pub fn may_spell_unquoted_break(spelling: &str) -> bool {
-    any_pair(spelling, |before, byte| {
-        (before == b'\\') & (byte != b'n') & (byte != b'"') | ends_wide_break(before, byte)
-    })
+    may_break::<true>(spelling.as_bytes())
 }
 
-/// Whether these may be the last two bytes of U+0085, U+2028 or U+2029.
-#[inline]
-fn ends_wide_break(before: u8, byte: u8) -> bool {
-    (before == 0xc2) & (byte == 0x85) | (before == 0x80) & (byte | 1 == 0xa9)
-}
-
-/// Whether any two neighbouring bytes pass `test`, in steps that compile to vector instructions.
 #[inline(always)]
-fn any_pair(text: &str, test: impl Fn(u8, u8) -> bool) -> bool {
-    const STEP: usize = 32;
-    let text = text.as_bytes();
-    let Some(last) = text.len().checked_sub(STEP + 1) else {
-        return text.windows(2).any(|pair| test(pair[0], pair[1]));
-    };
-    let mut found = [0_u8; STEP];
-    let mut look = |window: &[u8]| {
-        for at in 0..STEP {
-            found[at] |= u8::from(test(window[at], window[at + 1])).wrapping_neg();
+fn may_break<const ESCAPED: bool>(text: &[u8]) -> bool {
+    dispatch!(Level::new(), simd => {
+        let mut suspects = 0;
+        // The blocks overlap, so that any four neighbours stand in one of them.
+        for at in (0..text.len()).step_by(BLOCK - 3) {
+            let bytes = load(simd, text, at);
+            macro_rules! is {
+                ($byte:expr) => {
+                    bytes.simd_eq($byte).to_bitmask()
+                };
+            }
+            // The last two bytes of U+0085, and of U+2028 or U+2029.
+            suspects |= (is!(0xc2) << 1) & is!(0x85);
+            suspects |= (is!(0x80) << 1) & (bytes | 1).simd_eq(0xa9).to_bitmask();
+            suspects |= match ESCAPED {
+                // `\r`, `\f`, and a `\u` that starts as those of the controls or of U+202X do.
+                true => {
+                    let third = (bytes | 1).simd_eq(b'1').to_bitmask() | is!(b'8');
+                    let control = (is!(b'0') >> 1) & (is!(b'0') >> 2) & (third >> 3);
+                    let separator = (is!(b'2') >> 1) & (is!(b'0') >> 2) & (is!(b'2') >> 3);
+                    ((is!(b'\\') << 1) & (is!(b'r') | is!(b'f'))) | (is!(b'u') & (control | separator))
+                }
+                false => (bytes - 0x0b).simd_le(0x1e - 0x0b).to_bitmask(),
+            };
         }
-    };
-    text.windows(STEP + 1).step_by(STEP).for_each(&mut look);
-    look(&text[last..]);
-    found != [0; STEP]
+        suspects != 0
+    })
 }
 
 /// The worst that gets out of the quote when `question` is put in a batch.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::BatchError;
-use crate::witness::chars::Chars;
+use crate::witness::chars::{Append, Chars};
 
 pub(super) const UNESCAPED: &str =
     "a line that opens with digits and a dot has no backslash before the dot";
@@ -22,24 +22,24 @@ pub(super) fn is_escaped<C: Chars + ?Sized>(line: &C) -> bool {
     id_like(line).is_none_or(|digits| line.byte(digits) == Some(b'\\'))
 }
 
-#[inline]
-pub(super) fn push_escaped<C: Chars + ?Sized>(out: &mut C::Owned, mut line: &C) {
+#[inline(always)]
+pub(super) fn push_escaped<C: Chars + ?Sized>(out: &mut impl Append<C>, mut line: &C) {
     if let Some(digits) = id_like(line) {
-        line[..digits].push_to(out);
-        C::push_ascii(out, "\\");
+        out.append(&line[..digits]);
+        out.push_ascii("\\");
         line = &line[digits..];
     }
-    line.push_to(out);
+    out.append(line);
 }
 
 /// `line` must pass [`is_escaped`].
-#[inline]
-pub(super) fn push_unescaped<C: Chars + ?Sized>(out: &mut C::Owned, mut line: &C) {
+#[inline(always)]
+pub(super) fn push_unescaped<C: Chars + ?Sized>(out: &mut impl Append<C>, mut line: &C) {
     if let Some(digits) = id_like(line) {
-        line[..digits].push_to(out);
+        out.append(&line[..digits]);
         line = &line[digits + 1..];
     }
-    line.push_to(out);
+    out.append(line);
 }
 
 /// Adds one backslash after the digits of an id-like line: `3. x` becomes `3\. x`.

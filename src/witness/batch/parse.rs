@@ -5,7 +5,7 @@ use std::borrow::{Borrow, Cow};
 use super::escape::{UNESCAPED, id_like, is_escaped, push_unescaped};
 use super::{BatchError, HEADING, indent};
 use crate::diagnostic::quote;
-use crate::witness::chars::Chars;
+use crate::witness::chars::{Builder, Chars};
 use crate::witness::ids::{QuestionId, Seat};
 
 /// What a batch says besides its questions.
@@ -50,7 +50,7 @@ impl<'t, C: Chars + ?Sized> Quoted<'t, C> {
         C::reset(scratch, self.span.size());
         for (nth, mut line) in self.span.split_lines().enumerate() {
             if nth > 0 {
-                C::push_ascii(scratch, "\n");
+                scratch.push_ascii("\n");
                 line = &line[indent(self.digits.into()).len()..];
             }
             push_unescaped(scratch, line);

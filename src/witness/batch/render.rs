@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::escape::push_escaped;
 use super::{BatchError, HEADING, indent};
-use crate::witness::chars::Chars;
+use crate::witness::chars::{Append, Builder, Chars};
 use crate::witness::ids::{QuestionId, Seat};
 
 /// A question to put in a batch.
@@ -23,40 +23,76 @@ pub fn render<C: Chars + ?Sized>(
     round: u32,
     questions: &[Question<impl Deref<Target = C>>],
 ) -> Result<C::Owned, BatchError> {
-    if questions.is_empty() {
-        return Err(BatchError::new(None, "a batch needs at least one question"));
-    }
     let prose: usize = questions.iter().map(|q| q.text.size()).sum();
     let mut out = C::buffer(128 + 16 * questions.len() + prose + prose / 4);
-    let mut digits = itoa::Buffer::new();
-    C::push_ascii(&mut out, HEADING);
-    C::push_ascii(&mut out, digits.format(round));
-    C::push_ascii(&mut out, ")\n");
-    for seat in Seat::ALL {
-        for (nth, question) in questions.iter().filter(|q| q.seat == seat).enumerate() {
-            if nth == 0 {
-                C::push_ascii(&mut out, "\n");
-                C::push_ascii(&mut out, seat.heading());
-                C::push_ascii(&mut out, "\n> ");
-            } else {
-                C::push_ascii(&mut out, ">\n> ");
-            }
-            push_question(&mut out, digits.format(question.id.get()), &*question.text);
-        }
-    }
+    render_into(&mut out, round, questions, |out, id, text| {
+        push_question(out, id, &**text)
+    })?;
     Ok(out)
 }
 
-#[inline]
-fn push_question<C: Chars + ?Sized>(out: &mut C::Owned, id: &str, text: &C) {
-    C::push_ascii(out, id);
-    for (nth, line) in text.split_lines().enumerate() {
-        match (nth, line.size()) {
-            (0, 0) => C::push_ascii(out, "."),
-            (0, _) => C::push_ascii(out, ". "),
-            _ => C::push_ascii(out, indent(id.len())),
+/// Like [`render`], for texts of any type. `push` calls [`push_question`] with one of them.
+#[inline(always)]
+pub fn render_into<B: Builder, T>(
+    out: &mut B,
+    round: u32,
+    questions: &[Question<T>],
+    push: impl Fn(&mut B, &str, &T),
+) -> Result<(), BatchError> {
+    if questions.is_empty() {
+        return Err(BatchError::new(None, "a batch needs at least one question"));
+    }
+    let mut digits = itoa::Buffer::new();
+    out.push_ascii(HEADING);
+    out.push_ascii(digits.format(round));
+    out.push_ascii(")\n");
+    let mut last_seat = None;
+    for question in in_seat_order(questions) {
+        if last_seat.replace(question.seat) == Some(question.seat) {
+            out.push_ascii(">\n> ");
+        } else {
+            out.push_ascii("\n");
+            out.push_ascii(question.seat.heading());
+            out.push_ascii("\n> ");
+        }
+        push(out, digits.format(question.id.get()), &question.text);
+    }
+    Ok(())
+}
+
+/// A stable counting sort. Seats come in no foreseeable order, so it takes no branch on them.
+#[inline(always)]
+fn in_seat_order<T>(questions: &[Question<T>]) -> Vec<&Question<T>> {
+    let mut starts = [0; Seat::ALL.len() + 1];
+    for question in questions {
+        starts[question.seat as usize + 1] += 1;
+    }
+    for seat in 1..Seat::ALL.len() {
+        starts[seat] += starts[seat - 1];
+    }
+    let mut sorted = Vec::from_iter(questions);
+    for question in questions {
+        let next = &mut starts[question.seat as usize];
+        sorted[*next] = question;
+        *next += 1;
+    }
+    sorted
+}
+
+/// Writes one question, from its id to its last LF.
+#[inline(always)]
+pub fn push_question<C: Chars + ?Sized>(out: &mut impl Append<C>, id: &str, text: &C) {
+    out.push_ascii(id);
+    match text.byte(0) {
+        None | Some(b'\n') => out.push_ascii("."),
+        _ => out.push_ascii(". "),
+    }
+    let mut lines = text.split_lines();
+    for (nth, line) in lines.by_ref().enumerate() {
+        if nth > 0 {
+            out.push_ascii(indent(id.len()));
         }
         push_escaped(out, line);
-        C::push_ascii(out, "\n");
+        out.push_ascii("\n");
     }
 }
