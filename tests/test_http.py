@@ -52,7 +52,7 @@ def test_only_a_request_that_went_out_can_time_out(monkeypatch):
     # This server never completes the TLS handshake.
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(_http.HttpError) as raised:
         get(f"https://127.0.0.1:{mute.getsockname()[1]}", timeout=0.3)
-    assert (raised.type, raised.value.__context__) == (_http.NoReplyError, None)
+    assert (raised.type, raised.value.__context__) == (_http.NotSentError, None)
 
 
 @pytest.fixture

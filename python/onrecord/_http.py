@@ -41,6 +41,10 @@ class NoReplyError(HttpError):
     """There was no connection, or it broke before the reply was complete."""
 
 
+class NotSentError(NoReplyError):
+    """There was no connection, so the server did nothing."""
+
+
 class TimedOutError(NoReplyError):
     """The request went out, and its reply was not complete in time."""
 
@@ -137,12 +141,13 @@ class Client:
         except TimeoutError:
             if not deadline.expired():
                 raise
-            kind: type[HttpError] = NoReplyError if progress.connecting else TimedOutError
+            kind: type[HttpError] = TimedOutError
             cause = f"no complete reply within {timeout:g} s"
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             kind = UnreadableReplyError if isinstance(error, httpx2.DecodingError) else NoReplyError
             cause = f"{type(error).__name__}: {error}".removesuffix(": ")
-        raise kind(cause)  # Out here, the library's error is not chained to ours.
+        # Out here, the library's error is not chained to ours.
+        raise NotSentError(cause) if progress.connecting else kind(cause)
 
 
 def _new_pool(transport: "httpx2.AsyncBaseTransport | None") -> "httpx2.AsyncClient":

@@ -38,6 +38,22 @@ def skip_ahead(monkeypatch):
 
 
 @pytest.fixture
+def unplug(monkeypatch):
+    """Makes the next requests to a path go to a port where nothing listens."""
+    request, paths = _http.Client.request, []
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+
+        def diverted(client, method, url, **options):
+            if paths and url.endswith(paths[0]):
+                url = f"http://127.0.0.1:{closed.getsockname()[1]}{paths.pop(0)}"
+            return request(client, method, url, **options)
+
+        monkeypatch.setattr(_http.Client, "request", diverted)
+        yield lambda path, times=1: paths.extend([path] * times)
+
+
+@pytest.fixture
 def examine(tmp_path, monkeypatch):
     """Runs the command on `out`. A question is its round, its witness and perhaps its text."""
     monkeypatch.chdir(tmp_path)

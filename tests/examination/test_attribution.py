@@ -6,6 +6,7 @@ import pytest
 
 from onrecord import ExaminationError
 from onrecord.witness import Unheard
+from reference.stand_ins.agora import refusal
 from reference.stand_ins.server import HANG_UP
 from tests.examination.support import (
     exchanges,
@@ -196,6 +197,16 @@ def test_a_read_that_an_earlier_run_lost_is_still_this_folders(agora, tmp_path, 
         hear(exam, 2)
     assert filed(exam) == [("1. About A.", [])]
     assert not (tmp_path / "private/lost-reads").exists()
+
+
+@pytest.mark.parametrize("status", [502, 503])
+def test_a_read_whose_reply_a_gateway_replaced_is_still_this_folders(agora, status):
+    def answers():
+        agora.dm("scout", "Here.")
+        agora.script("get_inbox", lambda handle: (handle(), refusal(status))[1])
+
+    agora.befriend("scout", answers)
+    assert hear(on_agora(agora, wait=5), 2, "scout") == ["Here."]
 
 
 def test_a_message_that_was_read_elsewhere_is_not_called_silence(agora):

@@ -21,6 +21,7 @@ from tests.examination.support import (
     draft,
     exchanges,
     hear,
+    lost,
     on_agora,
     outcomes,
     silent,
@@ -185,6 +186,34 @@ def test_a_busy_agora_is_waited_for_until_the_wait_ends(agora, action):
     assert hear(on_agora(agora), 2, "scout") == ["Answer 1 of scout."]
     agora.script(action, *[refusal(503)] * 1000)
     assert hear(on_agora(agora, wait=0.3, timeout=0.3), 2, "scout") == [Unheard("busy")]
+
+
+def test_a_conflict_is_no_receipt_for_a_message_that_was_never_tried_before(agora):
+    agora.befriend("scout")
+    agora.script("send_message", refusal(409, "friendship pending"))
+    exam = on_agora(agora)
+    stays_queued(exam, "scout", "HTTP 409: friendship pending")
+    assert hear(exam, 2) == ["Answer 1 of scout."]
+
+
+def test_a_dm_that_found_no_connection_is_unsent(agora, unplug):
+    agora.befriend("scout")
+    unplug("/social/messages")
+    exam = on_agora(agora, retries=0)
+    stays_queued(exam, "scout", "cannot be reached")
+    exam.give_up("scout")
+    assert hear(exam, 2) == [UNREACHABLE]
+
+
+def test_a_dm_without_a_receipt_may_have_arrived_whatever_a_later_run_is_told(agora):
+    agora.befriend("scout", silent)
+    agora.script("send_message", lost, refusal(403))
+    exam = on_agora(agora, retries=0)
+    stays_queued(exam, "scout", "no receipt came")
+    with pytest.raises(ExaminationError, match="has blocked it"):
+        hear(exam, 2)
+    exam.give_up("scout")
+    assert "may not have arrived" in hear(exam, 2)[0].detail
 
 
 def test_a_batch_that_is_blocked_halfway_is_no_exchange(agora):

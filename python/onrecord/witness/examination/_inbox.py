@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from uuid import UUID
 
+from onrecord._http import NotSentError
 from onrecord.witness.examination._events import InboxMessage, Received
 from onrecord.witness.examination._journal import Journal
 from onrecord.witness.examination._mail import as_part
@@ -63,6 +64,9 @@ class Inbox:
         self._journal.note_lost_reads([*earlier, (start, start + seconds)])
         try:
             yield
+        except NotSentError:
+            self._journal.note_lost_reads(earlier)
+            raise
         except BaseException:
             self._journal.note_lost_reads([*earlier, (start, time.time())])
             raise

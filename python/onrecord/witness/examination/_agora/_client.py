@@ -74,24 +74,35 @@ class AgoraClient:
         return friends[agent]
 
     async def send(
-        self, id: UUID, name: str, text: str, seconds: float, report: Callable[[str], None]
+        self,
+        id: UUID,
+        name: str,
+        text: str,
+        seconds: float,
+        report: Callable[[str], None],
+        *,
+        tried_before: bool,
     ) -> Timestamp | None:
         """Deliver a DM, unless the server has it already. Returns its time, if the server says."""
         payload = {"message_id": str(id), "agent": name, "body": text}
-        not_refused = 0
+        may_have_arrived = tried_before
 
         async def attempt() -> _http.Reply:
-            nonlocal not_refused
-            not_refused += 1
-            reply = await self.post("send_message", payload)
-            not_refused -= was_refused(reply)
+            nonlocal may_have_arrived
+            earlier, may_have_arrived = may_have_arrived, True
+            try:
+                reply = await self.post("send_message", payload)
+            except _http.NotSentError:
+                may_have_arrived = earlier
+                raise
+            may_have_arrived = earlier or not (was_refused(reply) or reply.status in _http.BUSY)
             if reply.status == 429 and _DAILY.search(error_text(reply)):
                 raise self._failure(reply)
             return reply
 
         try:
             reply = await self.with_retries(attempt, seconds, report)
-            if reply.status == 409:  # The id is taken: an earlier attempt arrived.
+            if reply.status == 409 and may_have_arrived:  # An earlier attempt has taken the id.
                 return None
             if reply.status in (403, 404) and not _is_suspension(reply):
                 problem = f"it is not the Council's friend, or has blocked it ({self._said(reply)})"
@@ -100,7 +111,7 @@ class AgoraClient:
             if as_uuid(receipt.get("id")) != id:
                 raise _unreadable()
         except BlockedError as error:
-            raise UndeliveredError(error, not_refused > 0) from None
+            raise UndeliveredError(error, may_have_arrived) from None
         return as_time(receipt.get("sent_at"))
 
     async def post(
@@ -169,7 +180,7 @@ class AgoraClient:
 
 def was_refused(reply: _http.Reply) -> bool:
     """Whether the server surely did nothing. A gateway's error can follow a call that worked."""
-    return 300 <= reply.status < 500 or reply.status in _http.BUSY
+    return 300 <= reply.status < 500
 
 
 def _is_suspension(reply: _http.Reply) -> bool:

@@ -46,18 +46,21 @@ class Session:
     async def _deliver(self, hearing: Hearing, post: Post, agent: UUID) -> None:
         self._friends = self._friends or asyncio.create_task(self._client.friends(hearing.wait))
         name = self._client.name_of(agent, await self._friends)
-        untouched = not post.begun
-        if untouched:
+        resumed = post.begun
+        if not resumed:
             await self._await_quiet(hearing, post)
         parts = post.unsent()
         for number, (id, text) in enumerate(parts, 1):
             hearing.report("sending" if len(parts) == 1 else f"sending {number} of {len(parts)}")
+            first = number == 1
             try:
-                sent_at = await self._client.send(id, name, text, hearing.wait, hearing.report)
+                sent_at = await self._client.send(
+                    id, name, text, hearing.wait, hearing.report, tried_before=first and resumed
+                )
             except UndeliveredError as error:
                 if error.may_have_arrived:
                     raise BlockedError(f"{error}, so no receipt came", _NO_RECEIPT) from None
-                if untouched and number == 1:
+                if first:
                     post.refused()
                 raise error.cause from None
             if number == len(parts) - 1:
