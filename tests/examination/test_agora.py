@@ -160,6 +160,7 @@ def test_nothing_is_lost_with_the_reply_to_any_read(agora, count, lost_read):
     exam = on_agora(agora)
     assert hear(exam, 2, "scout") == ["0"]
     assert texts(exchanges(exam)[0].late) == [str(number) for number in range(1, count)]
+    assert exam.other_messages() == []
 
 
 def test_rows_that_make_no_sense_are_kept_apart(agora):

@@ -11,6 +11,7 @@ from onrecord.witness.examination import Examination, HearingStatus
 from onrecord.witness.examination._batch_state import BatchState
 from onrecord.witness.examination._events import in_words
 from onrecord.witness.examination._folder import DECISION, OTHER_MESSAGES, UNRECORDED
+from onrecord.witness.examination._inbox import MAY_BE_LOST
 from onrecord.witness.examination._state import State
 from onrecord.witness.examination._witness_state import WitnessState
 
@@ -79,10 +80,13 @@ def print_summary(exam: Examination, folder: Path, earlier_late: dict[UUID, str]
     lines.append(f"Record: {folder / DECISION}")
     if (folder / UNRECORDED).exists():
         lines.append(f"Replies that could not go on the record are kept in {folder / UNRECORDED}")
-    if others := len(exam.other_messages()):
+    others = exam.other_messages()
+    losses = [message for message in others if message.problem == MAY_BE_LOST]
+    if kept := len(others) - len(losses):
         lines.append(
-            f"Inbox messages that are not testimony ({others}) are kept apart, in "
+            f"Inbox messages that are not testimony ({kept}) are kept apart, in "
             f"{folder / OTHER_MESSAGES}"
         )
+    lines += (f"Messages may be missing from before {m.received_at}: {m.problem}" for m in losses)
     for line in lines:
         click.echo(inert(line))

@@ -5,13 +5,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from onrecord._http import NotSentError
+from onrecord.witness import Timestamp
 from onrecord.witness.examination._events import InboxMessage, Received
 from onrecord.witness.examination._journal import Journal
 from onrecord.witness.examination._mail import as_part
 from onrecord.witness.examination._secrets import Secrets, SecretSources
+
+MAY_BE_LOST = "replies were lost, and the server no longer lists all that they may have held"
+
+
+def loss_notice(at: Timestamp) -> InboxMessage:
+    """Stands among the kept messages for any that a lost reply held and that cannot be had."""
+    return InboxMessage(uuid4(), None, at, at, problem=MAY_BE_LOST, direct=False)
 
 
 class Inbox:
@@ -51,6 +59,11 @@ class Inbox:
     def unreadable(self) -> list[InboxMessage]:
         """The kept messages that have no text. Keeping one again with its text mends it."""
         return [message for message in self._messages.values() if message.text is None]
+
+    def first_loss_after(self, moment: Timestamp) -> Timestamp | None:
+        """When it was first found, after `moment`, that messages may have been lost."""
+        times = (m.received_at for m in self.unreadable() if m.problem == MAY_BE_LOST)
+        return min((at for at in times if at >= moment), default=None)
 
     @property
     def lost_reads(self) -> list[tuple[float, float]]:

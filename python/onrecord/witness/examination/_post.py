@@ -21,6 +21,7 @@ WITHHELD = Unheard("other", "the answer was withheld: it names an endpoint or a 
 _READ_ELSEWHERE = Unheard(
     "other", "a message came, but was read elsewhere first, so it may concern another matter"
 )
+_MAY_BE_LOST = Unheard("other", "the Council may have lost messages, and the answer among them")
 
 
 class Post:
@@ -98,13 +99,17 @@ class Post:
     def answer(self) -> InboxMessage | None:
         """The first DM that can be read, once all its parts have come, unless it is withheld."""
         first = self._first_readable()
-        return first.first if first and first.complete and not first.withheld else None
+        if first and first.complete and not (first.withheld or self._answer_may_be_lost(first)):
+            return first.first
+        return None
 
     def why_unanswered(self, wait_ended: bool) -> Unheard | None:
         """Why there is no `answer`, or None while one may still come."""
         first = self._first_readable()
         if first and first.withheld:
             return WITHHELD
+        if (first or wait_ended) and self._answer_may_be_lost(first):
+            return _MAY_BE_LOST
         if not wait_ended:
             return None
         if not first and self.replies():
@@ -114,6 +119,14 @@ class Post:
         if any(mail.follows(m, self._batch) and self._in_time(m) for m in elsewhere):
             return _READ_ELSEWHERE
         return Unheard("timed_out")
+
+    def _answer_may_be_lost(self, first: Statement | None) -> bool:
+        """After a loss, only its numbers show that the first DM in hand answers this batch."""
+        delivery = self._batch.delivery
+        lost_at = self.inbox.first_loss_after(delivery.moved_at) if delivery else None
+        if lost_at is None or first is None:
+            return lost_at is not None
+        return lost_at <= first.first.received_at and not first.numbers() & self._batch.ids
 
     def _first_readable(self) -> Statement | None:
         return next((said for said in self._statements() if said.first.text is not None), None)

@@ -1,6 +1,7 @@
 """The one reader of the Council's inbox, which serves every waiting witness."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,14 +10,16 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from onrecord._http import Reply
+from onrecord.witness import Timestamp
 from onrecord.witness.examination._agora._client import AccountError, AgoraClient, was_refused
 from onrecord.witness.examination._agora._rows import LISTED, as_time, read_listing, read_row
 from onrecord.witness.examination._events import InboxMessage, now
 from onrecord.witness.examination._hearing import BlockedError
-from onrecord.witness.examination._inbox import Inbox
+from onrecord.witness.examination._inbox import Inbox, loss_notice
 
 _INDEX_PAGE = 150
-_PAGE = 10  # The server lists this many read messages again, so a lost page can be had again.
+_LISTED_AGAIN = 10  # The server lists this many read messages after the unread ones.
+_PAGE = _LISTED_AGAIN - 1  # A lost page is listed again, and the tenth shows that it is whole.
 _MAX_PAGES = 200
 _MIN_PAUSE = 0.25
 _UNKNOWN_FIELD = (400, 404, 422)
@@ -32,7 +35,7 @@ class InboxReader:
 
     A read marks its messages read, and only the latest ten of those are ever listed again. So the
     index, which marks nothing when more than five are unread, is saved first, messages are read
-    ten at a time, and whatever the index listed and no read delivered is then fetched by id.
+    nine at a time, and whatever the index listed and no read delivered is then fetched by id.
     """
 
     def __init__(self, client: AgoraClient, inbox: Inbox, poll: float) -> None:
@@ -146,6 +149,9 @@ class InboxReader:
             if self._closing:
                 raise asyncio.CancelledError
             chosen, lost_reads = options(), self._inbox.lost_reads
+            if lost_reads:
+                # A second lost reply could hide the first, so see that replies arrive again.
+                await self._client.friends(self._client.timeout)
             with suppress(_LostReadError), self._inbox.reading(self._client.timeout):
                 reply = await self._client.post("get_inbox", **chosen)
                 if not was_refused(reply):
@@ -165,8 +171,24 @@ class InboxReader:
             raise _LostReadError from None
         ahead = _seconds_ahead(reply)
         ours = [(start + ahead, end + ahead) for start, end in lost_reads]
-        messages = (read_row(row, account, received_at) for row in rows)
+        messages = [read_row(row, account, received_at) for row in rows]
+        if lost_reads and self._may_hide_lost_messages(messages, lost_reads[0][0], ahead):
+            messages.append(loss_notice(received_at))
         self._inbox.keep(replace(m, read_elsewhere=_was_read_elsewhere(m, ours)) for m in messages)
+
+    def _may_hide_lost_messages(
+        self, messages: list[InboxMessage], lost_at: float, ahead: float
+    ) -> bool:
+        """Whether as many messages as are listed again were read since a read was lost."""
+        since = [(lost_at + ahead, math.inf)]
+        read_since = (
+            message
+            for message in messages
+            if message.direct and _was_read(message) and not _was_read_elsewhere(message, since)
+        )
+        held = (self._inbox.get(message.id) for message in read_since)
+        new = sum(m is None or _seconds(m.received_at) >= lost_at for m in held)
+        return new >= _LISTED_AGAIN
 
 
 def _seconds_ahead(reply: Reply) -> float:
@@ -176,12 +198,19 @@ def _seconds_ahead(reply: Reply) -> float:
     return 0
 
 
+def _seconds(moment: Timestamp) -> float:
+    return moment.seconds + moment.nanoseconds / 1e9
+
+
+def _was_read(message: InboxMessage) -> bool:
+    by_its_time = "read" if as_time(message.row.get("read_at")) else "unread"
+    return bool(message.row.get("state", by_its_time) == "read")
+
+
 def _was_read_elsewhere(message: InboxMessage, our_reads: list[tuple[float, float]]) -> bool:
     """Whether it was read already, and not during any of `our_reads`, by the server's clock."""
     read_at = as_time(message.row.get("read_at"))
-    if message.row.get("state", "read" if read_at else "unread") != "read":
-        return False
-    return not any(
+    return _was_read(message) and not any(
         read_at is None
         or start - _DATE_ERROR_SECONDS - 1 <= read_at.seconds <= end + _DATE_ERROR_SECONDS
         for start, end in our_reads
