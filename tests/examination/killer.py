@@ -17,6 +17,7 @@ import httpx2
 from onrecord.cli import main
 from onrecord.witness.examination import Examination, MessagesDriver
 from onrecord.witness.examination._agora import _reader
+from reference.stand_ins.messages import message
 from reference.stand_ins.witnesses import model
 from tests.examination.support import hear
 
@@ -25,7 +26,8 @@ def warm_up():
     """Load all that a run loads, some of which is put off until the first request."""
     for module in ("filelock", "h11", "httpcore2", "onrecord.cli._examine_output"):
         import_module(module)
-    offline = MessagesDriver(transport=httpx2.MockTransport(lambda request: httpx2.Response(200)))
+    reply = httpx2.Response(200, content=message("Yes.").bytes)
+    offline = MessagesDriver(transport=httpx2.MockTransport(lambda request: reply))
     hear(Examination([model("a", "http://127.0.0.1")], messages=offline), 2, "a")
 
 

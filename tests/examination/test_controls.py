@@ -12,6 +12,7 @@ from onrecord.witness import Decision, Unheard
 from onrecord.witness.examination import Examination
 from reference.stand_ins.agora import refusal
 from reference.stand_ins.messages import message
+from reference.stand_ins.server import Reply
 from reference.stand_ins.witnesses import agent, council_env, model
 from tests.examination.support import command, contents, draft, outcomes, silent
 
@@ -62,6 +63,13 @@ def test_a_dry_run_finds_what_would_stay_queued(examine, api, agora, counts_toke
         "bad-key: the server rejected its key (HTTP 401)",
         "scout: it is not a friend of the Council yet",
     ]
+
+
+@pytest.mark.parametrize("body", [b"<html>", b"OK", {"error": "Unknown path"}])
+def test_a_dry_run_is_not_content_with_a_server_that_says_200_to_everything(examine, api, body):
+    api.respond = lambda request: Reply(body)
+    result = examine([model("a", api.url)], [(2, "a")], "--dry-run")
+    assert (result.exit_code, "endpoint or its model is wrong" in result.stderr) == (2, True)
 
 
 def test_a_dry_run_goes_on_from_the_folder_and_leaves_it_as_it_is(examine, pair):

@@ -67,7 +67,7 @@ class MessagesClient:
             raise _unreachable(error) from None
         if reply.status in _http.BUSY:
             return Unheard("busy")
-        if not reply.ok or _is_web_page(reply):
+        if not reply.ok or _is_from_another_api(reply, message):
             raise self._blocked(reply)
         if not isinstance(message, dict):
             return Unusable(Unheard("unparsed"), reply.body.decode(errors="replace"))
@@ -81,16 +81,20 @@ class MessagesClient:
         empty = {"model": model, "max_tokens": 1, "messages": []}
         try:
             reply = await self._post("/count_tokens", json.dumps(greeting).encode(), _CHECK_SECONDS)
-            counts = reply.status not in (404, 405, 501) or "model" in error_text(reply)
+            if reply.ok and b'"input_tokens"' in reply.body:
+                return "ready"
+            # Some servers answer 200 to a path that they do not know.
+            counts = reply.status not in (200, 404, 405, 501) or "model" in error_text(reply)
             if not counts:
                 reply = await self._post("", json.dumps(empty).encode(), _CHECK_SECONDS)
         except _http.HttpError as error:
             raise _unreachable(error) from None
         if reply.status in _http.BUSY:
             return "its server is there, but is too busy to be checked further"
-        if _is_web_page(reply) or not (reply.ok or (not counts and reply.status in (400, 422))):
+        takes_messages = reply.status in (400, 422) or (reply.ok and b'"content"' in reply.body)
+        if counts or not takes_messages:
             raise self._blocked(reply)
-        return "ready" if counts else "its server is there; the model could not be checked"
+        return "its server is there; the model could not be checked"
 
     async def _post(
         self, suffix: str, body: bytes, timeout: float, streamed: bool = False
@@ -109,7 +113,7 @@ class MessagesClient:
             has_key = "authorization" in headers_for(self.source)
             trouble = "rejected its key" if has_key else "wants a key, which api_key_env must name"
             return BlockedError(f"the server {trouble} (HTTP {reply.status})", NO_ACCESS)
-        said = "a web page came back" if reply.ok else error_text(reply)
+        said = error_text(reply) + (", and no message came back" if reply.ok else "")
         if reply.status < 400 or reply.status in (404, 405):
             problem = f"its endpoint or its model is wrong ({said})"
             return BlockedError(problem, Unheard("unreachable"))
@@ -121,7 +125,7 @@ class MessagesClient:
 def _decoded(reply: _http.Reply) -> tuple[_http.Reply, Any]:
     """The reply, or the error that its stream ends in, and its message if that can be read."""
     with suppress(RecordError):
-        if not reply.headers.get("content-type", "").startswith("text/event-stream"):
+        if not _is_stream(reply):
             return reply, decode_json(reply.body)  # It remembers how numbers are spelled.
         match assemble(reply.body):
             case None if reply.ok:
@@ -134,8 +138,15 @@ def _decoded(reply: _http.Reply) -> tuple[_http.Reply, Any]:
     return reply, None
 
 
-def _is_web_page(reply: _http.Reply) -> bool:
-    return reply.body.lstrip().startswith(b"<")
+def _is_from_another_api(reply: _http.Reply, message: Any) -> bool:
+    """Whether a successful reply is no message at all, as opposed to a damaged one."""
+    if isinstance(message, dict):
+        return message.keys().isdisjoint({"content", "stop_reason"})
+    return not (_is_stream(reply) or reply.body.lstrip().startswith(b"{"))
+
+
+def _is_stream(reply: _http.Reply) -> bool:
+    return reply.headers.get("content-type", "").startswith("text/event-stream")
 
 
 def _unreachable(error: _http.HttpError) -> BlockedError:
