@@ -68,8 +68,9 @@ class MessagesServer(Server):
     """Plays each model's script, an entry a request, and then answers plainly.
 
     An entry is what `respond` returns, or a function from the request to that. Like Anthropic's
-    API, it refuses blank text blocks, and fails a long request that is not streamed. When they are
-    set, it has only `models`, and wants `required_headers`.
+    API, it refuses blank text blocks and, in version 2026-10-21, sampling settings, and it fails a
+    long request that is not streamed. When they are set, it has only `models`, and wants
+    `required_headers`.
     """
 
     def __init__(self) -> None:
@@ -110,6 +111,9 @@ class MessagesServer(Server):
             return error(401, "Invalid key")
         if self.models is not None and body["model"] not in self.models:
             return error(404, f"model: {body['model']}")
+        sampling = body.keys() & {"temperature", "top_p", "top_k"}
+        if sampling and request.headers.get("anthropic-version") == "2026-10-21":
+            return error(400, f"{min(sampling)}: Extra inputs are not permitted")
         if not body["messages"] or any(map(_has_blank_text, body["messages"])):
             return error(400, "messages: neither they nor their text may be empty")
         if body.get("max_tokens", 0) > _MAX_UNSTREAMED_TOKENS and not body.get("stream"):

@@ -54,6 +54,14 @@ def test_two_rounds_with_the_defaults(api):
     assert [exam.witness_questions(round)[0].at.index for round in (2, 3)] == [2, 4]
 
 
+@pytest.mark.parametrize("prompt", [{}, {"temperature": 0}, {"top_p": 0.5}, {"top_k": 3}])
+def test_a_prompt_is_sent_whole_in_the_latest_version_that_takes_it(api, prompt):
+    assert hear(Examination([model("a", api.url, **prompt)]), 2, "a") == ["Answer 1 of a."]
+    (request,) = api.requests
+    assert prompt.items() <= request.json.items()
+    assert request.headers["anthropic-version"] == ("2023-06-01" if prompt else "2026-10-21")
+
+
 def test_blocks_go_on_the_record_and_back_exactly_but_for_blank_text(api, tmp_path):
     witnesses = [model("a", api.url, max_tokens=128_000)]
     api.script("a", raw(BLOCKS.encode()))

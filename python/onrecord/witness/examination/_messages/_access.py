@@ -13,7 +13,10 @@ from onrecord.witness.examination._endpoints import (
 from onrecord.witness.examination._hearing import BlockedError
 
 NO_ACCESS = "the Council had no key that the witness's server accepts"
-_HEADERS = {"content-type": "application/json", "anthropic-version": "2026-10-21"}
+_VERSION = "2026-10-21"
+# That version refuses a request with any of these, and the one before it takes them.
+_SAMPLING_KEYS = {"temperature", "top_p", "top_k"}
+_SAMPLING_VERSION = "2023-06-01"
 
 
 def messages_url(source: AnthropicSource) -> str:
@@ -22,7 +25,10 @@ def messages_url(source: AnthropicSource) -> str:
 
 def headers_for(source: AnthropicSource) -> dict[str, str]:
     key = _key(source)
-    headers = _HEADERS | ({"authorization": f"Bearer {key}"} if key else {})
+    version = _VERSION if _SAMPLING_KEYS.isdisjoint(source.prompt) else _SAMPLING_VERSION
+    headers = {"content-type": "application/json", "anthropic-version": version}
+    if key:
+        headers["authorization"] = f"Bearer {key}"
     if own_endpoint(source) is None:
         lines = (line.partition(":") for line in from_env("ANTHROPIC_CUSTOM_HEADERS").split("\n"))
         headers |= {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
