@@ -179,6 +179,21 @@ def test_each_late_message_is_printed_once_and_closing_ends_the_listening(examin
     assert ("Late" in run(), row["read_at"]) == (False, None)
 
 
+def test_a_folder_is_not_closed_on_a_late_message_that_needs_the_encryption_key(examine, agora):
+    def run(*options, **variables):
+        env = council_env(agora) | variables
+        return examine([agent("scout")], [(2, "scout")], *options, env=env)
+
+    agora.befriend("scout")
+    run()
+    agora.dm("stranger", "Hello.", encrypted=True)
+    assert run(AGORA_ENCRYPTION_KEY="").stderr == ""
+    agora.dm("scout", "I take that back.", encrypted=True)
+    locked = run("--close", AGORA_ENCRYPTION_KEY="")
+    assert (locked.exit_code, "is saved, but it is encrypted" in locked.stderr) == (2, True)
+    assert run("--close").stdout.startswith("Late from scout in round 2: I take that back.")
+
+
 def test_a_folder_is_closed_without_its_files_once_nothing_is_queued(examine, pair):
     examine(pair, [(2, "b")])
     assert "still has questions queued" in command("examine", "--close", "--out", "out").stderr

@@ -60,6 +60,17 @@ class Inbox:
         """The kept messages that have no text. Keeping one again with its text mends it."""
         return [message for message in self._messages.values() if message.text is None]
 
+    def unreadable_from_witnesses(self) -> list[InboxMessage]:
+        """Those of `unreadable` that would be testimony if they could be read."""
+        return [
+            message
+            for witness in self._journal.state.witnesses.values()
+            for statements in witness.statements().values()
+            for statement in statements
+            for message in statement.messages
+            if message.text is None
+        ]
+
     def first_loss_after(self, moment: Timestamp) -> Timestamp | None:
         """When it was first found, after `moment`, that messages may have been lost."""
         times = (m.received_at for m in self.unreadable() if m.problem == MAY_BE_LOST)

@@ -78,8 +78,7 @@ class AgoraDriver:
 
     async def read_inbox(self, inbox: Inbox) -> None:
         async with self:
-            if error := await self._session_for(inbox).reader.read():
-                raise ExaminationError(f"the inbox cannot be read: {error}")
+            await self._session_for(inbox).collect()
 
     def _client(self) -> "AgoraClient":
         with live_extra(_FEATURE):

@@ -4,9 +4,11 @@ import asyncio
 import time
 from uuid import UUID
 
+from onrecord._errors import ExaminationError
 from onrecord.witness.examination._agora._client import AgoraClient, BusyError, UndeliveredError
 from onrecord.witness.examination._agora._crypto import NO_KEY, WRONG_KEY
 from onrecord.witness.examination._agora._reader import InboxReader
+from onrecord.witness.examination._events import InboxMessage
 from onrecord.witness.examination._hearing import BlockedError, Hearing, Outcome
 from onrecord.witness.examination._inbox import Inbox
 from onrecord.witness.examination._post import Post
@@ -29,6 +31,13 @@ class Session:
 
     async def close(self) -> None:
         await self.reader.close(_GRACE_SECONDS)
+
+    async def collect(self) -> None:
+        """Read late messages, and raise unless every one could be had and opened."""
+        if error := await self.reader.read():
+            raise ExaminationError(f"the inbox cannot be read: {error}")
+        if problem := _missing_key(self.inbox.unreadable_from_witnesses()):
+            raise ExaminationError(f"a witness's message is saved, but {problem}")
 
     async def hear(self, hearing: Hearing, post: Post, agent: UUID) -> Outcome:
         try:
@@ -101,11 +110,15 @@ class Session:
             answer = post.answer()
             replies = post.replies()
             earlier = replies[: replies.index(answer)] if answer else replies
-            problems = [message.problem for message in earlier if message.text is None]
-            for problem in {NO_KEY, WRONG_KEY}.intersection(problems):
+            if problem := _missing_key(earlier):
                 raise BlockedError(f"its answer is saved, but {problem}", _LOCKED)
             if outcome := answer or post.why_unanswered(wait_ended=left <= 0):
                 return outcome
             status = "waiting for the answer"
-            if problems:
+            if problems := [message.problem for message in earlier if message.text is None]:
                 status = f"waiting; a message was set aside, as {problems[-1]}"
+
+
+def _missing_key(messages: list[InboxMessage]) -> str | None:
+    """The problem of the first of `messages` that the right encryption key would open."""
+    return next((m.problem for m in messages if m.problem in (NO_KEY, WRONG_KEY)), None)
