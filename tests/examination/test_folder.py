@@ -1,15 +1,19 @@
 import errno
 import os
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
 import onrecord
 from onrecord import ExaminationError
 from onrecord.witness import Unheard
-from onrecord.witness.examination import Examination
+from onrecord.witness.examination import Examination, InboxMessage, Question
+from onrecord.witness.examination._events import Addressed, Answered, PartSent, Received, now
+from onrecord.witness.examination._journal import Journal
 from reference.stand_ins.witnesses import agent, council, model
 from tests.examination.support import Scripted, contents, hear, outcomes, texts
 
@@ -158,6 +162,21 @@ def test_a_folder_of_format_1_opens_and_goes_on(tmp_path, agora):
         assert hear(exam, 3) == ["Because.", Unheard("withdrawn"), "Answer 1 of scout."]
     assert (folder / "FORMAT").read_text() == "onrecord examination 2\n"
     assert list(agora.delivered) == ["6ca516ce-7b7c-44b4-abc8-97ab08810d5e"]
+
+
+def test_the_parts_of_one_text_may_be_stored_as_the_answers_of_two_rounds(tmp_path):
+    """Format 1 took a witness's first DM for its answer, whatever its label."""
+    scout, parts = agent("scout"), ["[part 1 of 2]\n\nYes", "[part 2 of 2]\n\nand no."]
+    with Examination([scout], tmp_path) as exam:
+        exam.ask_all(Question(round, "lawyer", "scout", "Why?") for round in (2, 3))
+    with closing(Journal(tmp_path)) as journal:
+        for round, text in enumerate(parts, 2):
+            journal.record(Addressed("scout", round, (uuid4(),), now()))
+            journal.record(PartSent("scout", round, now(), now()))
+            said = InboxMessage(uuid4(), scout.source.agent, now(), now(), text)
+            journal.record(Received((said,)), Answered("scout", round, said.id))
+    with Examination([scout], tmp_path) as exam:
+        assert outcomes(exam.decision()) == parts
 
 
 def test_a_folder_of_format_2_opens_and_goes_on(tmp_path, agora):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
@@ -83,22 +83,26 @@ class Mail:
         answers = {batch.answer: batch for batch in batches if batch.answer}
         numbered: set[int] = set()
         found = defaultdict(list)
-        for statement in _statements(m for m in self.direct() if not m.read_elsewhere):
+        for statement in _statements((m for m in self.direct() if not m.read_elsewhere), answers):
             numbers = statement.numbers()
             before = [batch for batch in batches if self.follows(statement.first, batch)]
-            settled = (answers[m.id] for m in statement.messages if m.id in answers)
-            if batch := next(settled, None) or _owner(numbers, before, numbered):
+            if batch := answers.get(statement.first.id) or _owner(numbers, before, numbered):
                 found[batch.round].append(statement)
                 numbered |= numbers & {id for batch in before for id in batch.ids}
         return found
 
 
-def _statements(messages: Iterable[InboxMessage]) -> list[Statement]:
+def _statements(messages: Iterable[InboxMessage], answers: Container[UUID]) -> list[Statement]:
+    """A recorded answer opens a statement, even if it is labelled as a later part."""
     statements = []
     latest: dict[int, tuple[Statement, set[int]]] = {}
     for message in sorted(messages, key=lambda message: (message.sent_at, as_part(message).number)):
         part = as_part(message)
-        if part.total not in latest or part.number in latest[part.total][1]:
+        if (
+            message.id in answers
+            or part.total not in latest
+            or part.number in latest[part.total][1]
+        ):
             statements.append(Statement([]))
             latest[part.total] = statements[-1], set()
         statement, numbers = latest[part.total]
