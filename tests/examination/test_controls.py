@@ -243,6 +243,15 @@ def test_a_record_that_is_unfinished_or_does_not_fit_is_not_attached(examine, pa
     assert "decision.json: witnesses were asked in round 2, which" in unfit.stderr
 
 
+def test_a_record_with_a_key_of_the_environment_is_not_attached(examine, api, pair, monkeypatch):
+    api.script("a", message("Use a-key-0123."))
+    examine(pair, [(2, "a")])
+    write_decision(1, 2)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "a-key-0123")
+    refused = attach()
+    assert (refused.stdout, "the testimony of a names" in refused.stderr) == ("", True)
+
+
 def test_two_examinations_are_not_attached_to_one_decision(examine, pair):
     examine(pair[:1], [(2, "a")])
     OUT.rename("other")

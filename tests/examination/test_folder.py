@@ -10,12 +10,19 @@ import pytest
 
 import onrecord
 from onrecord import ExaminationError
-from onrecord.witness import Unheard
+from onrecord.witness import Conversation, Unheard
 from onrecord.witness.examination import Examination, InboxMessage, Question
-from onrecord.witness.examination._events import Addressed, Answered, PartSent, Received, now
+from onrecord.witness.examination._events import (
+    Addressed,
+    Answered,
+    Enrolled,
+    PartSent,
+    Received,
+    now,
+)
 from onrecord.witness.examination._journal import Journal
 from reference.stand_ins.witnesses import agent, council, model
-from tests.examination.support import Scripted, contents, hear, outcomes, texts
+from tests.examination.support import Scripted, command, contents, hear, outcomes, texts
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "examination-format-1"
 FORMAT_2 = FORMAT_1.with_name("examination-format-2")
@@ -177,6 +184,26 @@ def test_the_parts_of_one_text_may_be_stored_as_the_answers_of_two_rounds(tmp_pa
             journal.record(Received((said,)), Answered("scout", round, said.id))
     with Examination([scout], tmp_path) as exam:
         assert outcomes(exam.decision()) == parts
+
+
+def test_a_token_that_format_1_stored_is_not_attached_and_can_be_taken_out(tmp_path):
+    server, token = {"type": "url", "name": "files"}, {"authorization_token": "a-token-0123"}
+    witness = model("indexer", None, mcp_servers=[server])
+    with examination(tmp_path, witness) as exam:
+        hear(exam, 2, "indexer")
+    with closing(Journal(tmp_path)) as journal:
+        old = journal.state.witnesses["indexer"].enrolment
+        prompt = Conversation(old.prompt.request | {"mcp_servers": [server | token]})
+        journal.record(Enrolled((replace(old, prompt=prompt),)))
+        journal.publish()
+    attach = ["examine", "--attach", str(tmp_path / "draft-decision.json"), "--out", str(tmp_path)]
+    refused = command(*attach)
+    assert (refused.stdout, "holds an authorization_token" in refused.stderr) == ("", True)
+
+    with examination(tmp_path, witness) as exam:
+        assert hear(exam, 3, "indexer") == ["Because."]
+    attached = command(*attach)
+    assert (attached.exit_code, "a-token" in attached.stdout) == (0, False)
 
 
 def test_a_folder_of_format_2_opens_and_goes_on(tmp_path, agora):

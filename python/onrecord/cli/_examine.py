@@ -208,10 +208,12 @@ def _attach(file: Path, witnesses: Path | None, folder: Path) -> None:
     from onrecord._core import read_text
     from onrecord.witness import Decision
     from onrecord.witness.examination._attach import attach
+    from onrecord.witness.examination._secrets import SecretSources
 
     state = _existing(folder).state
     state.check_nothing_is_queued()
     if witnesses:
         _examination(witnesses, folder, dry_run=True).check_secrets()
+    state.check_secrets(SecretSources([]).read())
     with _blaming(file):
         click.echo(attach(state, Decision.from_json(read_text(file))).to_json(pretty=True))

@@ -9,7 +9,7 @@ from onrecord._validation import check
 from onrecord.witness import AgoraSource, AnthropicSource, Conversation, Testimony, Witness
 from onrecord.witness.examination._endpoints import url_problem
 from onrecord.witness.examination._events import Enrolment
-from onrecord.witness.examination._secrets import SecretSources, members
+from onrecord.witness.examination._secrets import SecretSources, without_tokens
 
 
 def enrol(witnesses: Sequence[Witness], sources: SecretSources) -> tuple[Enrolment, ...]:
@@ -48,8 +48,6 @@ def _prompt(witness: Witness, source: AnthropicSource) -> Conversation:
     request.setdefault("messages", [])
     if request.get("stream"):
         raise _unfit(witness, "its prompt asks for a stream, which onrecord chooses for itself")
-    if any(key == "authorization_token" and isinstance(v, str) for key, v in members(request)):
-        raise _unfit(witness, "its prompt holds an authorization_token, and prompts are published")
     try:
         prompt = Conversation(request)
         blank = Testimony(witness=witness, record=prompt)
@@ -58,6 +56,8 @@ def _prompt(witness: Witness, source: AnthropicSource) -> Conversation:
         faults = [str(error)]
     if faults:
         raise _unfit(witness, f"its prompt cannot go on the record: {faults[0]}")
+    if without_tokens(prompt.request) != prompt.request:
+        raise _unfit(witness, "its prompt holds an authorization_token, and prompts are published")
     if blank.questions():
         raise _unfit(witness, "its prompt already holds questions from the Council")
     return prompt

@@ -1,6 +1,5 @@
 """Questioning the witnesses of one agenda item."""
 
-import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -263,13 +262,7 @@ class Examination:
 
     def check_secrets(self) -> None:
         """Raise if a testimony holds an endpoint or key that was unknown when it was given."""
-        secrets = self._secrets.read()
-        for testimony in self.testimonies():
-            if secrets.revealed_by(json.loads(testimony.to_json())):
-                raise ExaminationError(
-                    f"the testimony of {testimony.witness.id} names an endpoint or key that is in "
-                    "use now: replace that endpoint or key before you publish the record"
-                )
+        self._state.check_secrets(self._secrets.read())
 
     def other_messages(self) -> list[InboxMessage]:
         """What was read from the Council's inbox, and so marked read, but is in no testimony."""

@@ -80,7 +80,20 @@ class SecretSources:
         return self._compile(self._urls, self._keys.union(map(from_env, self._variables)))
 
 
-def members(value: object) -> Iterator[tuple[str | None, object]]:
+def without_tokens(value: object) -> object:
+    """A JSON value without the tokens with which a prompt's MCP servers are called."""
+    if isinstance(value, list):
+        return list(map(without_tokens, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: without_tokens(member)
+        for key, member in value.items()
+        if not (key == "authorization_token" and isinstance(member, str))
+    }
+
+
+def _members(value: object) -> Iterator[tuple[str | None, object]]:
     """Everything within a JSON value, with its key if it has one."""
     pending: list[tuple[str | None, object]] = [(None, value)]
     while pending:
@@ -93,7 +106,7 @@ def members(value: object) -> Iterator[tuple[str | None, object]]:
 
 def _found(pattern: re.Pattern[str], value: object) -> bool:
     """Looks at each string, and at the blocks of a reply run together as a reader sees them."""
-    found = list(members(value))
+    found = list(_members(value))
     apart = "\n".join(text for member in found for text in member if isinstance(text, str))
     together = (
         "".join(text for key, text in found if key in keys and isinstance(text, str))

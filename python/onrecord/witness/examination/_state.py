@@ -1,5 +1,6 @@
 """What an examination's events add up to. No I/O."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from uuid import UUID
@@ -19,6 +20,7 @@ from onrecord.witness import (
 from onrecord.witness.examination import _events as events
 from onrecord.witness.examination._batch_state import BatchState, Delivery
 from onrecord.witness.examination._events import Enrolment, InboxMessage, NumberedQuestion
+from onrecord.witness.examination._secrets import Secrets, without_tokens
 from onrecord.witness.examination._witness_state import WitnessState
 
 _DROPPED = Unheard("other", "the Council dropped the question before it was sent")
@@ -130,7 +132,7 @@ class State:
                     f"witness {id} has questions in this examination, and must stay among its "
                     "witnesses; another agenda item needs another folder"
                 )
-            if witness.has_spoken and new[id] != witness.enrolment:
+            if witness.has_spoken and _fixed_part(new[id]) != _fixed_part(witness.enrolment):
                 raise ExaminationError(
                     f"witness {id} has been heard in this examination, so only its endpoint and "
                     "api_key_env may change; put the rest back, or use another folder"
@@ -174,6 +176,20 @@ class State:
                 f"round {rounds[0]} still has questions queued: hear it first, or give up on its "
                 "witnesses"
             )
+
+    def check_secrets(self, secrets: Secrets) -> None:
+        for id, witness in self.witnesses.items():
+            prompt = witness.enrolment.prompt
+            if prompt and without_tokens(prompt.request) != prompt.request:
+                raise ExaminationError(
+                    f"the prompt of {id} holds an authorization_token: take it out of the "
+                    "witnesses file, and run the examination again"
+                )
+            if secrets.revealed_by(json.loads(witness.testimony().to_json())):
+                raise ExaminationError(
+                    f"the testimony of {id} names an endpoint or key that is in use now: replace "
+                    "that endpoint or key before you publish the record"
+                )
 
     def to_hear(self, round: int) -> list[WitnessState]:
         """The witnesses whose batch of `round` is still open."""
@@ -225,3 +241,9 @@ class State:
             if said
         }
         return [message for message in self.inbox.values() if message.id not in recorded]
+
+
+def _fixed_part(enrolment: Enrolment) -> object:
+    """What may not change once a witness has spoken. Format 1 could store a prompt's token."""
+    prompt = enrolment.prompt and without_tokens(enrolment.prompt.request)
+    return enrolment.witness, enrolment.agent, prompt
