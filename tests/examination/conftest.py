@@ -1,7 +1,10 @@
+import functools
 import json
+import os
 import socket
 import time
 
+import httpx2
 import pytest
 
 from onrecord import _http
@@ -26,6 +29,16 @@ def _loopback_only(monkeypatch):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
     monkeypatch.setattr(_http, "_FIRST_PAUSE", 0.001)
+
+
+_trust_store = functools.cache(httpx2.create_ssl_context)
+
+
+@pytest.fixture(autouse=True)
+def _without_slow_chores(monkeypatch):
+    """The trust store is loaded once, and no test waits for the disk, since none cuts the power."""
+    monkeypatch.setattr(httpx2, "create_ssl_context", _trust_store)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture

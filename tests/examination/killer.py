@@ -4,6 +4,7 @@ The steps are the moments before and after each request, halfway through writing
 after a file has been replaced. Children are forked, so that the imports are paid for once.
 """
 
+import gc
 import itertools
 import json
 import os
@@ -21,10 +22,21 @@ from reference.stand_ins.messages import message
 from reference.stand_ins.witnesses import model
 from tests.examination.support import hear
 
+LOADED_LATE = [
+    "anyio._backends._asyncio",
+    "anyio._core._sockets",
+    "filelock",
+    "h11",
+    "httpcore2",
+    "onrecord.cli._examine",
+    "onrecord.cli._examine_output",
+    "onrecord.witness.examination._agora._session",
+]
+
 
 def warm_up():
     """Load all that a run loads, some of which is put off until the first request."""
-    for module in ("filelock", "h11", "httpcore2", "onrecord.cli._examine_output"):
+    for module in LOADED_LATE:
         import_module(module)
     reply = httpx2.Response(200, content=message("Yes.").bytes)
     offline = MessagesDriver(transport=httpx2.MockTransport(lambda request: reply))
@@ -60,6 +72,7 @@ if __name__ == "__main__":
     trust_store = httpx2.create_ssl_context()
     httpx2.create_ssl_context = lambda: trust_store
     warm_up()
+    gc.disable()  # A collection would copy the parent's memory into each child.
     for line in sys.stdin:
         last_step, arguments, variables = json.loads(line)
         if (child := os.fork()) == 0:

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import nullcontext
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
-from unittest import mock
 from uuid import uuid4
 
 import pytest
@@ -12,12 +11,12 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
+import onrecord
 from onrecord import ExaminationError
 from onrecord.witness import CouncilSeat, Unheard, normalize_line_breaks
 from onrecord.witness.examination import Examination, InboxMessage
 from onrecord.witness.examination._events import now
 from reference.stand_ins.witnesses import agent, model
-from tests.examination.support import codes
 
 WITNESSES = [model("m1", None), model("m2", None), agent("a1"), agent("a2")]
 IDS = [witness.id for witness in WITNESSES]
@@ -49,8 +48,6 @@ class Examining(RuleBasedStateMachine):
         self.sent = {}
         self.said = set()
         self.folder = TemporaryDirectory()
-        self.no_sync = mock.patch("os.fsync")
-        self.no_sync.start()
         self.exam = self.open()
 
     def open(self):
@@ -58,7 +55,6 @@ class Examining(RuleBasedStateMachine):
 
     def teardown(self):
         self.exam.close()
-        self.no_sync.stop()
         self.folder.cleanup()
 
     @property
@@ -146,10 +142,12 @@ class Examining(RuleBasedStateMachine):
     @invariant()
     def the_record_is_valid_and_says_what_happened(self):
         # Until every question is on the record, the ids of the queued ones are missing from it.
-        assert set(codes(self.exam)) <= ({"question-missing"} if self.queued else set())
+        decision = self.exam.decision()
+        codes = {finding.code for finding in onrecord.check(decision)}
+        assert codes <= ({"question-missing"} if self.queued else set())
         recorded = {
             q.id: Expected(q.round, q.seat, q.witness, q.text, q.why or q.answer)
-            for q in self.exam.decision().questions()
+            for q in decision.questions()
         }
         assert recorded == {id: q for id, q in enumerate(self.asked, 1) if q.outcome is not None}
         assert self.exam.queued_rounds() == sorted({question.round for question in self.queued})
