@@ -7,6 +7,8 @@ use onrecord::recall::{META_CLOSE, META_OPEN, split_footer, truncate_chars};
 fuzz_target!(|text: &str| {
     match split_footer(text) {
         (answer, None) => assert_eq!(answer, text.trim_end()),
+        // A footer whose tag is mistyped stays in the answer.
+        (answer, Some(footer)) if answer == text.trim_end() => assert!(footer.flaw.is_some()),
         (answer, Some(footer)) => {
             assert!(answer.len() + META_OPEN.len() + META_CLOSE.len() <= text.len() + 1);
             assert!(footer.has_payload || footer.flaw.is_some());

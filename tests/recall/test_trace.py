@@ -211,7 +211,14 @@ def test_a_cyclic_output_is_an_error():
             use(trace)
 
 
-class Hostile(Mapping):
+def test_a_cyclic_part_is_an_error():
+    cited = {"citationsContent": {}}
+    cited["citationsContent"]["content"] = [cited]
+    with pytest.raises(RecordError):
+        RecallTrace.from_messages([assistant(cited)])
+
+
+class Eventful(Mapping):
     """An empty mapping that runs `action` when it is read."""
 
     def __init__(self, action):
@@ -244,12 +251,12 @@ def test_an_interruption_comes_back_as_it_was_raised(read, error):
         raise error
 
     with pytest.raises(error):
-        read(Hostile(interrupt))
+        read(Eventful(interrupt))
 
 
 def test_a_dict_that_grows_while_it_is_read_is_an_error():
     growing = {}
-    growing |= {"result": Hostile(lambda: growing.update(more=1)), "status": "succeeded"}
+    growing |= {"result": Eventful(lambda: growing.update(more=1)), "status": "succeeded"}
     with pytest.raises(RecordError, match="changed size"):
         citations_from_json(growing)
 

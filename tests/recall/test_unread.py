@@ -106,6 +106,8 @@ def test_what_cannot_matter_is_skipped():
         {"question": "2 + 2", "choices": ["3", "4"]},
         {"body": {"text": "Hello."}, "candidates": [{"name": "Ines"}]},
         {"input_tokens": 7},
+        {"choices": [{"delta": {"content": "A piece of a stream"}}]},
+        {"kind": "request", "parts": [{"part_kind": "user-prompt", "content": "Hello."}]},
     ],
 )
 def test_other_json_with_such_keys_is_refused(record):

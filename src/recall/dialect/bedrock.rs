@@ -44,9 +44,8 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, block: Object<C>) -> Res
         let output = Output::of_blocks(&blocks)?.marked(is_error);
         builder.result(result.id(["toolUseId"])?, None, output);
     } else if let Some(cited) = block.inner("citationsContent")? {
-        builder.under("citationsContent", |it| {
-            it.each(cited, "content", super::part)
-        })?;
+        let text = |builder: &mut Builder<C>, node: &Node<C>| super::text(builder, node.object()?);
+        builder.under("citationsContent", |it| it.each(cited, "content", text))?;
     } else if block.any(MEDIA).is_some() {
         builder.opaque();
     } else if block
