@@ -105,14 +105,12 @@ macro_rules! dataclass {
             Class::new(MODELS, $name::NAME, dataclass::slot_names($name::FIELDS, &[$($more),*]));
 
         impl ToPy for $name<'_> {
-            #[inline(never)]
             fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
                 dataclass::build(py, &$class, self)
             }
         }
 
         impl<'k> FromPy<'k> for $name<'k> {
-            #[inline(never)]
             fn from_py<'py>(value: Value<'py>, keep: &'k Keep<'py>) -> Result<Self> {
                 dataclass::open(&$class, &value, keep)
             }

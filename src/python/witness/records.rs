@@ -5,7 +5,6 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
 use super::convert::{FromPy, Keep, ToPy, Value};
-use crate::diagnostic::Result;
 use crate::json::{self, Layout, Writer};
 use crate::python::input::json_text;
 use crate::python::stored::decoded;
@@ -40,20 +39,6 @@ macro_rules! with_model {
     };
 }
 
-// These two stand apart, because one function with the code of every model is slow to compile.
-#[inline(never)]
-fn load_as<'j, 'py, M: Load<'j> + ToPy>(py: Python<'py>, text: &'j str) -> Result<Value<'py>> {
-    json::read(text, M::load)?.to_py(py)
-}
-
-#[inline(never)]
-fn open_as<'k, 'py, M: FromPy<'k> + Save + 'k>(
-    model: Value<'py>,
-    keep: &'k Keep<'py>,
-) -> Result<Box<dyn Save + 'k>> {
-    Ok(Box::new(M::from_py(model, keep)?))
-}
-
 /// Reads the JSON of the model called `name`.
 #[pyfunction]
 pub fn load<'py>(name: &str, data: &Value<'py>) -> PyResult<Value<'py>> {
@@ -71,7 +56,7 @@ pub fn load<'py>(name: &str, data: &Value<'py>) -> PyResult<Value<'py>> {
         }
         "Source" => json::read(text, SourceSlot::load)?.to_py(py)?,
         "Witnesses" => json::read(text, Vec::<Witness>::load)?.to_py(py)?,
-        _ => with_model!(name, Model => load_as::<Model>(py, text)?),
+        _ => with_model!(name, Model => json::read(text, Model::load)?.to_py(py)?),
     })
 }
 
@@ -103,7 +88,7 @@ pub fn save<'py>(name: &str, model: Value<'py>, pretty: bool) -> PyResult<Bound<
             write(&decision)
         }
         "Testimony" => write(&Testimony::from_py(model, &keep)?.without_source()),
-        _ => with_model!(name, Model => write(&*open_as::<Model>(model, &keep)?)),
+        _ => with_model!(name, Model => write(&Model::from_py(model, &keep)?)),
     }
 }
 

@@ -13,7 +13,6 @@ use crate::witness::index::{DecisionIndex, Pointer};
 use crate::witness::model::{BySeat, CouncilRound, Decision, SeatResponse};
 
 /// Checks each seat in each round, and tells `note` of whatever could not be checked.
-#[inline(never)]
 pub(super) fn check_asking(
     index: &DecisionIndex,
     note: &mut impl FnMut(Needed),

@@ -30,14 +30,10 @@ const RULES: &[fn(&Decision, &mut Diagnostics) -> Needed] = &[
 ];
 
 /// Reports every rule that the decision breaks. Tells whether a redaction kept any from running.
-#[inline(never)]
 pub(super) fn check_council(index: &DecisionIndex, sink: &mut Diagnostics) -> bool {
     let (decision, mut redactions) = (index.decision, Redactions::default());
     let mut note = |ran: Needed| ran.unwrap_or_else(|gap| redactions.note(gap));
-    // Hidden from the optimiser, which is slow to compile all the rules as one function.
-    for rule in std::hint::black_box(RULES) {
-        note(rule(decision, sink));
-    }
+    RULES.iter().for_each(|rule| note(rule(decision, sink)));
     for (nth, round) in decision.rounds.known_items() {
         note(rounds::check_response_seats(nth, round, sink));
         note(votes::check_intervention(decision, nth, round, sink));
