@@ -82,13 +82,13 @@ impl<'j> Reader<'j> {
     }
 
     /// How many bytes have been consumed. After [`Reader::peek`], where the next value starts.
-    #[inline]
+    #[inline(always)]
     pub fn offset(&self) -> usize {
         self.at
     }
 
     /// The bytes not yet consumed.
-    #[inline]
+    #[inline(always)]
     pub fn rest(&self) -> &'j [u8] {
         &self.json.as_bytes()[self.at..]
     }
@@ -119,7 +119,7 @@ impl<'j> Reader<'j> {
     }
 
     /// Consumes the next value only if it is null.
-    #[inline]
+    #[inline(always)]
     pub fn null(&mut self) -> Result<bool> {
         let is_null = self.peek()? == Kind::Null;
         if is_null {
@@ -166,12 +166,6 @@ impl<'j> Reader<'j> {
         Ok(self.text()?.get())
     }
 
-    /// The same as [`Reader::string`].
-    #[inline(always)]
-    pub fn word(&mut self) -> Result<Cow<'j, str>> {
-        self.string()
-    }
-
     /// Passes over the string that starts here, and tells whether it has escapes.
     #[inline(always)]
     fn pass_string(&mut self) -> Result<bool> {
@@ -211,7 +205,7 @@ impl<'j> Reader<'j> {
     }
 
     /// Reads an object: `member` gets each key and consumes its value.
-    #[inline]
+    #[inline(always)]
     pub fn object(
         &mut self,
         member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
@@ -354,7 +348,7 @@ impl<'j> Reader<'j> {
     }
 
     /// Reads a value and gives its JSON text too.
-    #[inline]
+    #[inline(always)]
     pub fn spanned<T>(
         &mut self,
         value: impl FnOnce(&mut Self) -> Result<T>,

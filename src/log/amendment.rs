@@ -82,7 +82,7 @@ impl Amendment {
         let mut object = StrictObject::read(reader)?;
         let version = object.required("agora_governance_amendment", version(&[1, 2]))?;
         let (kind, read_effect) = object.required("kind", |kind| {
-            Ok((kind.clone().word()?, one_of(kind, &KINDS)?))
+            Ok((kind.clone().string()?, one_of(kind, &KINDS)?))
         })?;
         let effect = read_effect(&mut object, &kind)?;
         for key in ["redaction", "revision", "update"] {

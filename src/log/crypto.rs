@@ -19,7 +19,7 @@ macro_rules! hex_bytes {
         impl $name {
             /// Reads it from a string.
             pub fn read(reader: &mut Reader) -> Result<Self> {
-                let (text, mut bytes) = (reader.word()?, [0; $bytes]);
+                let (text, mut bytes) = (reader.string()?, [0; $bytes]);
                 hex::decode_to_slice(&*text, &mut bytes)
                     .map_err(|_| expected(format_args!("{} hex digits", 2 * $bytes), &text))?;
                 Ok(Self(bytes))

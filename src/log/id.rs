@@ -34,7 +34,7 @@ impl EntryId {
 
     /// Reads it from a string.
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let text = reader.word()?;
+        let text = reader.string()?;
         Self::parse(&text).ok_or_else(|| expected("an entry id such as GOV-2026-0001", &text))
     }
 
@@ -88,7 +88,7 @@ impl EntryType {
 
     /// Reads it from a string.
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        reader.word().map(|name| Self(name.into()))
+        reader.string().map(|name| Self(name.into()))
     }
 
     /// The spelling in JSON.

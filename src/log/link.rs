@@ -184,7 +184,7 @@ impl Attestation {
 }
 
 fn time(reader: &mut Reader) -> Result<Timestamp> {
-    Timestamp::parse(&reader.word()?)
+    Timestamp::parse(&reader.string()?)
 }
 
 /// Reads a time as Unix microseconds, rounded down.

@@ -73,11 +73,11 @@ fn id(reader: &mut Reader) -> Result<()> {
 }
 
 fn uuid(reader: &mut Reader) -> Result<()> {
-    parse_uuid(&reader.word()?).map(drop)
+    parse_uuid(&reader.string()?).map(drop)
 }
 
 fn date(reader: &mut Reader) -> Result<()> {
-    let text = reader.word()?;
+    let text = reader.string()?;
     let date = text.parse::<NaiveDate>();
     date.map(drop)
         .map_err(|_| expected("a date such as 2026-11-02", &text))

@@ -114,7 +114,7 @@ pub(super) fn version(known: &[u32]) -> impl Fn(&mut Reader) -> Result<u32> {
 
 /// Reads a string that is the name of one of `choices`.
 pub(super) fn one_of<T: Copy>(reader: &mut Reader, choices: &[(&str, T)]) -> Result<T> {
-    let word = reader.word()?;
+    let word = reader.string()?;
     let choice = choices.iter().find(|(name, _)| *name == word);
     choice.map(|&(_, value)| value).ok_or_else(|| {
         let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();

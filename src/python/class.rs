@@ -40,7 +40,7 @@ impl<const N: usize> Class<N> {
     }
 
     /// An instance with these values, which must be as its `__post_init__` would leave them.
-    #[inline]
+    #[inline(always)]
     pub fn build<'py>(
         &self,
         py: Python<'py>,
@@ -63,7 +63,7 @@ impl<const N: usize> Class<N> {
 
     /// Like [`Class::build`], for values that can never lead back to the instance. The garbage
     /// collector is spared it, as it is such a tuple.
-    #[inline]
+    #[inline(always)]
     pub fn build_leaf<'py>(
         &self,
         py: Python<'py>,
@@ -76,7 +76,7 @@ impl<const N: usize> Class<N> {
     }
 
     /// The values of an instance.
-    #[inline]
+    #[inline(always)]
     pub fn open<'py>(&self, instance: &Bound<'py, PyAny>) -> Result<[Bound<'py, PyAny>; N]> {
         let py = instance.py();
         let (class, offsets) = self.find(py)?;
@@ -102,7 +102,7 @@ impl<const N: usize> Class<N> {
         Ok(slots.map(|slot| unsafe { Bound::from_borrowed_ptr(py, slot) }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, py: Python) -> PyResult<&(Py<PyType>, [isize; N])> {
         self.found.get_or_try_init(py, || {
             let class = py

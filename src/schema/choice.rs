@@ -60,7 +60,7 @@ macro_rules! words {
 
             impl Load<'_> for $name {
                 fn load(reader: &mut Reader) -> $crate::diagnostic::Result<Self> {
-                    Self::parse(&reader.word()?)
+                    Self::parse(&reader.string()?)
                 }
             }
 

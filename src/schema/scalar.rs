@@ -14,7 +14,7 @@ use crate::json::{Reader, Text, Writer};
 macro_rules! integers {
     ($($type:ty),*) => {$(
         impl Load<'_> for $type {
-            #[inline]
+            #[inline(always)]
             fn load(reader: &mut Reader) -> Result<Self> {
                 let refuse = |number: &str| not_in_range(number, Self::MIN, Self::MAX);
                 match reader.small_integer() {
@@ -138,7 +138,7 @@ pub fn parse_uuid(text: &str) -> Result<Uuid> {
 
 impl Load<'_> for Uuid {
     fn load(reader: &mut Reader) -> Result<Self> {
-        parse_uuid(&reader.word()?)
+        parse_uuid(&reader.string()?)
     }
 
     fn blank() -> Option<Self> {
@@ -195,7 +195,7 @@ impl Display for Timestamp {
 
 impl Load<'_> for Timestamp {
     fn load(reader: &mut Reader) -> Result<Self> {
-        Self::parse(&reader.word()?)
+        Self::parse(&reader.string()?)
     }
 }
 

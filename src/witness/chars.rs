@@ -8,8 +8,6 @@ use std::ops::{Index, Range, RangeFrom, RangeTo};
 
 use bytemuck::Pod;
 
-use super::lines::Lines;
-
 /// `str`, or a slice of whole code points. Offsets count code units.
 pub trait Chars:
     ToOwned<Owned: Append<Self>>
@@ -36,13 +34,13 @@ pub trait Chars:
     fn reset(out: &mut Self::Owned, units: usize);
 
     /// The number of code units.
-    #[inline]
+    #[inline(always)]
     fn size(&self) -> usize {
         self.units().len()
     }
 
     /// The unit at `at` for comparing with ASCII. No other unit equals an ASCII byte.
-    #[inline]
+    #[inline(always)]
     fn byte(&self, at: usize) -> Option<u8> {
         self.units()
             .get(at)
@@ -50,7 +48,7 @@ pub trait Chars:
     }
 
     /// How many units from `start` on pass `test`.
-    #[inline]
+    #[inline(always)]
     fn run(&self, start: usize, test: impl Fn(u8) -> bool) -> usize {
         (start..)
             .take_while(|&at| self.byte(at).is_some_and(&test))
@@ -58,7 +56,7 @@ pub trait Chars:
     }
 
     /// What follows `ascii`, if the text opens with it.
-    #[inline]
+    #[inline(always)]
     fn after(&self, ascii: &str) -> Option<&Self> {
         let opening = self.units().get(..ascii.len())?.iter();
         let same = opening
@@ -67,18 +65,24 @@ pub trait Chars:
         same.then(|| &self[ascii.len()..])
     }
 
-    /// The offset of the last LF.
-    fn last_line_feed(&self) -> Option<usize> {
-        let units = self.units();
-        let candidates = memchr::memrchr_iter(b'\n', bytemuck::cast_slice(units));
-        let mut candidates = candidates.map(|at| at / size_of::<Self::Unit>());
-        candidates.find(|&at| units[at].into() == 0x0a)
+    /// The offsets of the LFs.
+    #[inline(always)]
+    fn line_feeds(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let (units, width) = (self.units(), size_of::<Self::Unit>());
+        let candidates = memchr::memchr_iter(b'\n', bytemuck::cast_slice(units));
+        let candidates = candidates.map(move |at| at / width);
+        candidates.filter(move |&at| width == 1 || units[at].into() == 0x0a)
     }
 
-    /// The pieces between LFs.
+    /// The first line with its LF, and the rest. None if there is no LF.
     #[inline(always)]
-    fn split_lines(&self) -> Lines<'_, Self> {
-        Lines::new(self)
+    fn split_line(&self) -> Option<(&Self, &Self)> {
+        // An empty line is common, and not worth starting a search for.
+        let end = match self.byte(0)? {
+            b'\n' => 1,
+            _ => self.line_feeds().next()? + 1,
+        };
+        Some((&self[..end], &self[end..]))
     }
 }
 
@@ -143,7 +147,7 @@ impl<U: Copy + From<u8>> Append<[U]> for Vec<U> {
 impl Chars for str {
     type Unit = u8;
 
-    #[inline]
+    #[inline(always)]
     fn units(&self) -> &[u8] {
         self.as_bytes()
     }
@@ -154,7 +158,7 @@ impl Chars for str {
             .unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn after(&self, ascii: &str) -> Option<&Self> {
         self.strip_prefix(ascii)
     }
@@ -176,7 +180,7 @@ impl Chars for str {
 impl<U: Pod + Into<u32> + From<u8>> Chars for [U] {
     type Unit = U;
 
-    #[inline]
+    #[inline(always)]
     fn units(&self) -> &[U] {
         self
     }
@@ -223,13 +227,14 @@ impl<U: Pod + Into<u32> + From<u8>> Chars for [U] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::witness::lines::Lines;
 
     #[test]
     fn code_points_agree_with_utf8() {
         // U+4E0A and U+0A0A hold the byte of an LF.
         let text = "a\n上é\u{a0a}🙂\n".repeat(60);
         let points: Vec<u32> = text.chars().map(u32::from).collect();
-        let lines: Vec<_> = points.split_lines().map(Chars::to_text).collect();
+        let lines: Vec<_> = Lines::new(&points[..]).map(Chars::to_text).collect();
         assert_eq!(lines, text.split('\n').collect::<Vec<_>>());
         for bytes in 0..4 * points.len() + 2 {
             assert_eq!(

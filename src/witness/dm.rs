@@ -38,7 +38,10 @@ pub fn pieces<C: Chars + ?Sized>(text: &C, max_bytes: usize) -> Vec<&C> {
     let mut rest = text;
     while rest.size() > 0 {
         let room = rest.fitting(max_bytes - LABEL_ROOM);
-        let line_end = rest[..room].last_line_feed().filter(|_| room < rest.size());
+        let line_end = rest[..room]
+            .line_feeds()
+            .next_back()
+            .filter(|_| room < rest.size());
         let cut = line_end.map_or(room, |line_end| line_end + 1);
         pieces.push(&rest[..cut]);
         rest = &rest[cut..];

@@ -45,6 +45,7 @@ impl Seat {
     }
 
     /// The seat that JSON spells as `name`.
+    #[inline(always)]
     pub fn parse(name: &str) -> Result<Self> {
         let seat = Self::ALL.into_iter().find(|seat| seat.name() == name);
         seat.ok_or_else(|| {
@@ -91,6 +92,14 @@ impl<'a> WitnessId<'a> {
         format!("witness-{self}.json")
     }
 
+    /// Whether `name` is exactly its [`WitnessId::attachment_name`].
+    pub fn is_named_by(&self, name: &str) -> bool {
+        let stem = name
+            .strip_prefix("witness-")
+            .and_then(|rest| rest.strip_suffix(".json"));
+        stem == Some(self.as_str())
+    }
+
     /// The id as text.
     pub fn as_str(&self) -> &str {
         &self.0
@@ -99,9 +108,9 @@ impl<'a> WitnessId<'a> {
     fn is_canonical(id: &str) -> bool {
         id.len() <= Self::MAX_BYTES
             && id.as_bytes().first().is_some_and(u8::is_ascii_lowercase)
-            && id
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && id.bytes().fold(true, |all, byte| {
+                all & matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')
+            })
     }
 }
 
@@ -114,7 +123,7 @@ impl Display for WitnessId<'_> {
 impl Load<'_> for Seat {
     #[inline]
     fn load(reader: &mut Reader) -> Result<Self> {
-        Self::parse(&reader.word()?)
+        Self::parse(&reader.string()?)
     }
 }
 
@@ -126,7 +135,7 @@ impl Save for Seat {
 
 impl<'j> Load<'j> for WitnessId<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        Self::parse(reader.word()?)
+        Self::parse(reader.string()?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Cutting a text into lines.
+//! Cutting a whole batch into lines.
 //!
 //! A batch's lines are short, and of lengths that a processor cannot foresee. So the LFs of many
 //! lines are listed in one go, which takes no branch that depends on where they stand.
@@ -24,7 +24,7 @@ pub struct Lines<'t, C: ?Sized> {
 
 impl<'t, C: Chars + ?Sized> Lines<'t, C> {
     #[inline(always)]
-    pub(super) fn new(text: &'t C) -> Self {
+    pub fn new(text: &'t C) -> Self {
         Self {
             text,
             start: Some(0),

@@ -219,7 +219,7 @@ textual!(WitnessId<'k>, |this| this.as_str(), |text| Self::parse(
 ));
 
 /// An `int` of at least `least`, and never a `bool`.
-#[inline]
+#[inline(always)]
 pub fn integer<T: TryFrom<u32>>(value: &Value, least: u32) -> Result<T> {
     if !value.is_exact_instance_of::<PyInt>()
         && (value.is_instance_of::<PyBool>() || !value.is_instance_of::<PyInt>())
@@ -273,7 +273,7 @@ pub fn members<'m>(
 }
 
 /// The members of `CouncilSeat`, in the order of [`Seat::ALL`].
-#[inline]
+#[inline(always)]
 fn seats(py: Python<'_>) -> PyResult<&Vec<Py<PyAny>>> {
     static SEATS: Members = PyOnceLock::new();
     members(
@@ -284,14 +284,16 @@ fn seats(py: Python<'_>) -> PyResult<&Vec<Py<PyAny>>> {
     )
 }
 
-#[inline]
+#[inline(always)]
 pub fn seat(value: &Value) -> Result<Seat> {
-    match seats(value.py())?
-        .iter()
-        .position(|member| member.is(value))
+    // Seats come in no foreseeable order, so all four are compared without a branch.
+    let members = seats(value.py())?.iter().zip(1..);
+    match members
+        .map(|(member, nth)| nth * usize::from(member.is(value)))
+        .sum::<usize>()
     {
-        Some(index) => Ok(Seat::ALL[index]),
-        None => Seat::parse(as_str(value)?),
+        0 => Seat::parse(as_str(value)?),
+        nth => Ok(Seat::ALL[nth - 1]),
     }
 }
 

@@ -73,8 +73,8 @@ fn outline_decision<'py>(py: Python<'py>, index: &DecisionIndex) -> PyResult<Val
         witnesses.append((witness.id.as_str(), witness.attachment, testimony))?;
     }
     let listed = PyList::empty(py);
-    for pointer in index.pointers() {
-        if let Some((questions, question)) = index.questions_of(&pointer).zip(pointer.lists) {
+    for pointer in &index.pointers {
+        if let Some((questions, question)) = index.questions_of(pointer).zip(pointer.lists) {
             let mention = &questions.mentions[question];
             let key = mention
                 .id

@@ -9,7 +9,7 @@ pub(super) const UNESCAPED: &str =
     "a line that opens with digits and a dot has no backslash before the dot";
 
 /// For a line of digits, any backslashes and a dot: how many digits it opens with.
-#[inline]
+#[inline(always)]
 pub(super) fn id_like<C: Chars + ?Sized>(line: &C) -> Option<usize> {
     let digits = line.run(0, |byte| byte.is_ascii_digit());
     let dot = || digits + line.run(digits, |byte| byte == b'\\');
@@ -17,7 +17,7 @@ pub(super) fn id_like<C: Chars + ?Sized>(line: &C) -> Option<usize> {
 }
 
 /// Whether `line` could have come from [`escape`].
-#[inline]
+#[inline(always)]
 pub(super) fn is_escaped<C: Chars + ?Sized>(line: &C) -> bool {
     id_like(line).is_none_or(|digits| line.byte(digits) == Some(b'\\'))
 }

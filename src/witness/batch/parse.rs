@@ -5,8 +5,9 @@ use std::borrow::{Borrow, Cow};
 use super::escape::{UNESCAPED, id_like, is_escaped, push_unescaped};
 use super::{BatchError, HEADING, indent};
 use crate::diagnostic::quote;
-use crate::witness::chars::{Builder, Chars};
+use crate::witness::chars::Chars;
 use crate::witness::ids::{QuestionId, Seat};
+use crate::witness::lines::Lines;
 
 /// What a batch says besides its questions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,19 +43,18 @@ impl<'t, C: Chars + ?Sized> Quoted<'t, C> {
     }
 
     /// What is asked, built in `scratch` if it has to be built.
-    #[inline]
+    #[inline(always)]
     pub fn text_in<'a>(&'a self, scratch: &'a mut C::Owned) -> &'a C {
         if self.verbatim {
             return self.span;
         }
         C::reset(scratch, self.span.size());
-        for (nth, mut line) in self.span.split_lines().enumerate() {
-            if nth > 0 {
-                scratch.push_ascii("\n");
-                line = &line[indent(self.digits.into()).len()..];
-            }
+        let mut rest = self.span;
+        while let Some((line, after)) = rest.split_line() {
             push_unescaped(scratch, line);
+            rest = &after[indent(self.digits.into()).len()..];
         }
+        push_unescaped(scratch, rest);
         (*scratch).borrow()
     }
 }
@@ -88,7 +88,7 @@ pub fn parse<'t, C: Chars + ?Sized>(
     each: impl FnMut(Quoted<'t, C>),
 ) -> Result<Outline, BatchError> {
     let is_ended = text.byte(text.size().wrapping_sub(1)) == Some(b'\n');
-    let mut lines = text[..text.size() - usize::from(is_ended)].split_lines();
+    let mut lines = Lines::new(&text[..text.size() - usize::from(is_ended)]);
     let title = lines.next().unwrap_or(text);
     let (round, plainly_spelled) = read_title(title).ok_or_else(|| {
         refuse(
@@ -107,7 +107,7 @@ pub fn parse<'t, C: Chars + ?Sized>(
         canonical: plainly_spelled && is_ended,
     };
     let (mut number, mut end) = (1, title.size());
-    for line in lines {
+    for line in &mut lines {
         number += 1;
         end += 1 + line.size();
         let read = parser.line(line, end);
@@ -134,7 +134,7 @@ fn read_title<C: Chars + ?Sized>(line: &C) -> Option<(u32, bool)> {
 }
 
 /// The number that `text` opens with, unless it is too large, and its digits.
-#[inline]
+#[inline(always)]
 fn read_number<C: Chars + ?Sized>(text: &C) -> (Option<u32>, usize) {
     let digits = text.run(0, |byte| byte.is_ascii_digit());
     let mut values = text.units()[..digits]
@@ -161,7 +161,7 @@ fn refuse<C: Chars + ?Sized>(number: usize, line: &C, cause: &str) -> BatchError
 
 impl<'t, C: Chars + ?Sized, F: FnMut(Quoted<'t, C>)> Parser<'t, C, F> {
     /// Reads one line, which stops at `end` of the text.
-    #[inline]
+    #[inline(always)]
     fn line(&mut self, line: &'t C, end: usize) -> Result<After, &'static str> {
         match (line.byte(0), line.byte(1), line.byte(2)) {
             (Some(b'>'), Some(b' '), Some(b'1'..=b'9')) => self.first_line(&line[2..], end),
@@ -198,7 +198,7 @@ impl<'t, C: Chars + ?Sized, F: FnMut(Quoted<'t, C>)> Parser<'t, C, F> {
         Ok(After::SeatHeading)
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_line(&mut self, line: &'t C, end: usize) -> Result<After, &'static str> {
         let (id, digits) = read_number(line);
         let (span, has_space) = match (line.byte(digits), line.byte(digits + 1)) {
@@ -231,7 +231,7 @@ impl<'t, C: Chars + ?Sized, F: FnMut(Quoted<'t, C>)> Parser<'t, C, F> {
         Ok(After::Question)
     }
 
-    #[inline]
+    #[inline(always)]
     fn later_line(&mut self, line: &C, end: usize) -> Result<After, &'static str> {
         const EXPECTED: &str = "expected a question's id, or the indent of the open question";
         let (question, start) = self.open.as_mut().ok_or(EXPECTED)?;
@@ -244,7 +244,7 @@ impl<'t, C: Chars + ?Sized, F: FnMut(Quoted<'t, C>)> Parser<'t, C, F> {
         Ok(After::Question)
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self) {
         if let Some((question, _)) = self.open.take() {
             (self.each)(question);

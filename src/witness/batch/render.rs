@@ -87,12 +87,12 @@ pub fn push_question<C: Chars + ?Sized>(out: &mut impl Append<C>, id: &str, text
         None | Some(b'\n') => out.push_ascii("."),
         _ => out.push_ascii(". "),
     }
-    let mut lines = text.split_lines();
-    for (nth, line) in lines.by_ref().enumerate() {
-        if nth > 0 {
-            out.push_ascii(indent(id.len()));
-        }
+    let mut rest = text;
+    while let Some((line, after)) = rest.split_line() {
         push_escaped(out, line);
-        out.push_ascii("\n");
+        out.push_ascii(indent(id.len()));
+        rest = after;
     }
+    push_escaped(out, rest);
+    out.push_ascii("\n");
 }

@@ -1,15 +1,15 @@
 //! Whether the witnesses got the questions that the seats submitted, and no others.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::council::{Needed, each};
 use crate::diagnostic::{Code, Diagnostics};
+use crate::json::Text;
 use crate::schema::{Gap, TextOr};
 use crate::witness::ids::{Seat, WitnessId};
-use crate::witness::index::{DecisionIndex, Pointer};
+use crate::witness::index::{DecisionIndex, Pointer, Wording};
 use crate::witness::model::{BySeat, CouncilRound, Decision, SeatResponse};
 
 /// Checks each seat in each round, and tells `note` of whatever could not be checked.
@@ -25,9 +25,8 @@ pub(super) fn check_asking(
     let mut checker = Checker {
         index,
         sink,
-        pointers: Vec::new(),
-        compared: HashSet::default(),
-        texts: HashSet::default(),
+        pointers: &[],
+        compared: HashSet::with_capacity(index.pointers.len()),
         counts: HashMap::default(),
     };
     for (nth, round) in decision.rounds.known_items() {
@@ -52,12 +51,10 @@ struct Checker<'c, 'a, 's> {
     index: &'c DecisionIndex<'a>,
     sink: &'c mut Diagnostics<'s>,
     /// The pointers of the round that is being checked.
-    pointers: Vec<Pointer<'a>>,
+    pointers: &'c [Pointer<'a>],
     /// The witness and mention of each text that was compared, so that none is read twice.
     compared: HashSet<(usize, usize)>,
-    /// What the seat that is being checked submitted.
-    texts: HashSet<Cow<'a, str>>,
-    /// For each witness, how many questions that seat submitted and how many pointers it has.
+    /// For each witness, how many questions the seat that is being checked submitted and how many pointers it has.
     counts: HashMap<usize, (usize, usize)>,
 }
 
@@ -68,11 +65,10 @@ impl<'a> Checker<'_, 'a, '_> {
         round: &'a CouncilRound<'a>,
     ) -> Needed<BySeat<'a, SeatResponse<'a>>> {
         round.witness_questions.0.get()?;
-        self.pointers.clear();
-        for pointer in self.index.pointers_in(nth, round) {
+        self.pointers = self.index.pointers_in(nth);
+        for pointer in self.pointers {
             pointer.at?;
             pointer.seat.ok_or(Gap::Invalid)?;
-            self.pointers.push(pointer);
         }
         round.responses_by_seat()
     }
@@ -88,15 +84,14 @@ impl<'a> Checker<'_, 'a, '_> {
             // The older form is no fault, but like one it is skipped without a word.
             TextOr::Text(_) => Err(Gap::Invalid),
         })?;
-        (self.texts, self.counts) = Default::default();
-        for (addressee, text) in &questions {
-            self.texts.insert(text.get());
+        self.counts = HashMap::default();
+        for (addressee, _) in &questions {
             let id = WitnessId::parse(addressee.get()).ok();
             if let Some(witness) = id.and_then(|id| self.index.witness_index(&id)) {
                 self.counts.entry(witness).or_default().0 += 1;
             }
         }
-        self.check_pointers(seat, questions.len());
+        self.check_pointers(seat, &questions);
         let mut unput = Vec::from_iter(self.counts.iter().filter(|(_, (due, put))| due > put));
         if unput.is_empty()
             || self
@@ -119,7 +114,7 @@ impl<'a> Checker<'_, 'a, '_> {
         Ok(())
     }
 
-    fn check_pointers(&mut self, seat: Seat, submitted: usize) {
+    fn check_pointers(&mut self, seat: Seat, submitted: &[(&Text, &Text)]) {
         let (mut listed, bare_texts) = (0, OnceCell::<HashSet<String>>::new());
         for pointer in self.pointers.iter().filter(|p| p.seat == Some(seat)) {
             if let Some(counts) = pointer.witness_index.and_then(|w| self.counts.get_mut(&w)) {
@@ -136,15 +131,22 @@ impl<'a> Checker<'_, 'a, '_> {
                         .wording
                         .as_ref()
                 });
-            let bare = || self.texts.iter().map(|text| without_space(text)).collect();
-            let problem = match wording.map(|wording| wording.get()) {
-                _ if listed > submitted => "is one more than the questions",
-                Some(text)
-                    if !self.texts.contains(&*text)
-                        && !bare_texts.get_or_init(bare).contains(&without_space(&text)) =>
-                {
-                    "has the text of none of the questions"
-                }
+            // Pointers nearly always come in the order of the questions, with their very texts.
+            let is_submitted = |wording: &Wording| {
+                let bare = || {
+                    submitted
+                        .iter()
+                        .map(|(_, text)| without_space(&text.get()))
+                        .collect()
+                };
+                wording.is(submitted[listed - 1].1)
+                    || bare_texts
+                        .get_or_init(bare)
+                        .contains(&without_space(&wording.get()))
+            };
+            let problem = match wording {
+                _ if listed > submitted.len() => "is one more than the questions",
+                Some(wording) if !is_submitted(wording) => "has the text of none of the questions",
                 _ => continue,
             };
             let ((round, nth), seat) = (pointer.stands_at, seat.name());

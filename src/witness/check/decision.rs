@@ -126,13 +126,9 @@ fn check_attached(attached: &Attached, questions: Option<&QuestionIndex>, sink: 
         None => check_testimony(&QuestionIndex::new(testimony), sink),
     });
     let due = attached.witness.as_ref().or(own_id);
-    let due = due.map_or("witness-ID.json".to_owned(), WitnessId::attachment_name);
-    if attached
-        .attachment
-        .name
-        .known()
-        .is_some_and(|name| *name != due)
-    {
+    let name = attached.attachment.name.known();
+    if name.is_some_and(|name| !due.is_some_and(|due| due.is_named_by(name))) {
+        let due = due.map_or("witness-ID.json".to_owned(), WitnessId::attachment_name);
         let message = format_args!("Agora looks for this testimony under the name {due}");
         sink.report(Code::WITNESS_MISMATCH, "/name", message);
     }

@@ -43,6 +43,7 @@ pub(super) fn check_pointers(
     sink: &mut Diagnostics,
 ) {
     let mut listed = Listed::default();
+    listed.ids.reserve(2 * index.pointers.len() + 1);
     for witness in &index.witnesses {
         let mentions = witness.questions.as_ref().map_or(0, |q| q.mentions.len());
         listed.questions.push(vec![false; mentions]);
@@ -52,9 +53,9 @@ pub(super) fn check_pointers(
             |round: &Field<CouncilRound>| Some(round.known()?.witness_questions.0.known()?.len());
         rounds.iter().all(|round| pointers(round).is_some())
     });
-    for pointer in index.pointers() {
+    for pointer in &index.pointers {
         all_followed &= pointer.at.is_ok();
-        listed.add(index, &pointer, sink);
+        listed.add(index, pointer, sink);
     }
     if index.hidden_name == Some(Gap::Redacted) && listed.unattached.is_empty() {
         let message = "a redacted attachment may be a testimony, and was not checked";

@@ -78,7 +78,7 @@ pub fn choose_attachments<'n>(
     let mut best = HashMap::default();
     for (index, name) in names {
         if let Some(witness) = WitnessId::of_attachment(name) {
-            let rank = (name != witness.attachment_name(), index);
+            let rank = (!witness.is_named_by(name), index);
             let so_far = best.entry(witness).or_insert(rank);
             *so_far = rank.min(*so_far);
         }

@@ -6,7 +6,7 @@ use super::{Attached, QuestionIndex, code_of};
 use crate::diagnostic::Code;
 use crate::schema::{Field, Gap};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
-use crate::witness::model::{Asked, CouncilRound, Decision, Omissions, WitnessQuestion};
+use crate::witness::model::{Asked, Decision, Omissions, WitnessQuestion};
 
 /// A decision's witnesses, and the questions of each.
 pub struct DecisionIndex<'a> {
@@ -16,6 +16,8 @@ pub struct DecisionIndex<'a> {
     pub witnesses: Vec<IndexedWitness<'a>>,
     /// Why an attachment's name is not known, if one is not: it may be any witness's.
     pub hidden_name: Option<Gap>,
+    /// Every pointer, in the order of the rounds.
+    pub pointers: Vec<Pointer<'a>>,
     by_id: HashMap<WitnessId<'a>, usize>,
 }
 
@@ -65,6 +67,7 @@ impl<'a> DecisionIndex<'a> {
             decision,
             witnesses: Vec::with_capacity(attached.len()),
             hidden_name: attachments.get().err().or_else(|| gaps.next()),
+            pointers: Vec::new(),
             by_id: HashMap::default(),
         };
         for attached in attached.iter().filter(|attached| attached.is_chosen) {
@@ -79,6 +82,16 @@ impl<'a> DecisionIndex<'a> {
         for name in &omissions.listed {
             let witness = WitnessId::of_attachment(name);
             index.add(witness, None, Err(Code::TESTIMONY_OMITTED));
+        }
+        let rounds = || decision.rounds.known_items();
+        let counts = rounds().map(|(_, round)| round.witness_questions.0.items().len());
+        index.pointers.reserve_exact(counts.sum());
+        for (at, round) in rounds() {
+            let number = round.number.known().copied();
+            for (nth, listed) in round.witness_questions.0.items().iter().enumerate() {
+                let pointer = index.follow((at, nth), number, listed);
+                index.pointers.push(pointer);
+            }
         }
         index
     }
@@ -107,21 +120,10 @@ impl<'a> DecisionIndex<'a> {
             .ok()
     }
 
-    /// Follows every pointer, in the order of the rounds.
-    pub fn pointers(&self) -> impl Iterator<Item = Pointer<'a>> {
-        let rounds = self.decision.rounds.known_items();
-        rounds.flat_map(|(index, round)| self.pointers_in(index, round))
-    }
-
-    /// Follows the pointers of one round, which has this `index` among the rounds.
-    pub fn pointers_in(
-        &self,
-        index: usize,
-        round: &'a CouncilRound<'a>,
-    ) -> impl Iterator<Item = Pointer<'a>> {
-        let number = round.number.known().copied();
-        let pointers = round.witness_questions.0.items().iter().enumerate();
-        pointers.map(move |(nth, pointer)| self.follow((index, nth), number, pointer))
+    /// The pointers of the round that has this `index` among the rounds.
+    pub fn pointers_in(&self, index: usize) -> &[Pointer<'a>] {
+        let end_of = |index| self.pointers.partition_point(|p| p.stands_at.0 < index);
+        &self.pointers[end_of(index)..end_of(index + 1)]
     }
 
     /// The index of a witness among [`DecisionIndex::witnesses`].
@@ -177,7 +179,7 @@ fn look_up(
     id: Option<QuestionId>,
 ) -> (Result<usize, Code>, Option<usize>) {
     let there = questions.find(at, id);
-    let named = id.and_then(|id| Some(questions.with_id(id).first()?.1));
+    let named = id.and_then(|id| questions.first_with_id(id));
     let found = match (there, questions.opaque(at)) {
         (Some(there), _) if questions.mentions[there].id == id => Ok(there),
         (_, Some(why)) => Err(why),

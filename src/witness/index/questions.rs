@@ -29,6 +29,14 @@ impl Wording<'_> {
             Self::Text(text) => text.get(),
         }
     }
+
+    /// Whether it is `text`.
+    pub fn is(&self, text: &Text) -> bool {
+        match self {
+            Self::Quoted(quoted) => quoted.text() == text.get(),
+            Self::Text(own) => own == text,
+        }
+    }
 }
 
 /// One mention of a question. Whatever is not known is None, and equals anything.
@@ -72,7 +80,7 @@ impl Mention<'_> {
     /// Whether the two have the same text, as far as can be told.
     pub fn same_text(&self, other: &Self) -> bool {
         match (&self.wording, &other.wording) {
-            (Some(Wording::Text(ours)), Some(Wording::Text(theirs))) => ours == theirs,
+            (Some(ours), Some(Wording::Text(theirs))) => ours.is(theirs),
             (Some(ours), Some(theirs)) => ours.get() == theirs.get(),
             _ => true,
         }
@@ -192,7 +200,9 @@ impl<'a> QuestionIndex<'a> {
 
     /// The first of the mentions that share this one's id, which stands for them all.
     pub fn standing_for(&self, mention: usize) -> usize {
-        let named = self.mentions[mention].id.map(|id| self.with_id(id)[0].1);
+        let named = self.mentions[mention]
+            .id
+            .and_then(|id| self.first_with_id(id));
         named.unwrap_or(mention)
     }
 
@@ -203,14 +213,22 @@ impl<'a> QuestionIndex<'a> {
         &rest[..rest.partition_point(|&(other, _)| other == id)]
     }
 
+    /// The index of the first mention that has this id.
+    #[inline]
+    pub fn first_with_id(&self, id: QuestionId) -> Option<usize> {
+        let start = self.by_id.partition_point(|&(other, _)| other < id);
+        self.by_id
+            .get(start)
+            .filter(|&&(other, _)| other == id)
+            .map(|&(_, index)| index)
+    }
+
     /// The index of the mention that a pointer leads to. In the record, the ids must agree.
     pub fn find(&self, at: Asked, id: Option<QuestionId>) -> Option<usize> {
         let first = match (at, id) {
             (Asked::Message(_), Some(id)) => {
-                let named = self.with_id(id);
-                named
-                    .get(named.partition_point(|&(_, i)| self.mentions[i].at < at))?
-                    .1
+                let is_before = |&(other, i): &(_, usize)| (other, self.mentions[i].at) < (id, at);
+                self.by_id.get(self.by_id.partition_point(is_before))?.1
             }
             _ => self.mentions.partition_point(|mention| mention.at < at),
         };

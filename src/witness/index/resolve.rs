@@ -189,7 +189,7 @@ pub fn resolve_decision(
     let answers: Vec<_> = witnesses
         .map(|w| w.questions.as_ref().ok().map(Answers::new))
         .collect();
-    index.pointers().try_for_each(|pointer| {
+    index.pointers.iter().try_for_each(|pointer| {
         let answers = pointer.witness_index.and_then(|i| answers[i].as_ref());
         let resolved = match (pointer.found, answers) {
             (Ok(found), Some(answers)) => answers.resolve(&answers.questions.mentions[found]),

@@ -68,7 +68,7 @@ impl Save for Conversation<'_> {
 
 impl Load<'_> for Role {
     fn load(reader: &mut Reader) -> Result<Self> {
-        match &*reader.word()? {
+        match &*reader.string()? {
             "user" => Ok(Self::User),
             "assistant" => Ok(Self::Assistant),
             "system" => Ok(Self::System),

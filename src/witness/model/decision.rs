@@ -94,7 +94,7 @@ impl<'j> Blind<'j> {
 
 impl<'j> Load<'j> for Blind<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        Self::parse(reader.word()?)
+        Self::parse(reader.string()?)
     }
 }
 

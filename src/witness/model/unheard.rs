@@ -108,7 +108,7 @@ impl<'j> Load<'j> for Unheard<'j> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         const EXPECTED: &str = "a reason: a string, or an object with one key";
         match reader.peek()? {
-            Kind::String => Self::new(reader.word()?, None),
+            Kind::String => Self::new(reader.string()?, None),
             Kind::Object => {
                 let mut tags = Vec::new();
                 reader.object(|value, key| {
