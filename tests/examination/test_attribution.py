@@ -1,6 +1,7 @@
 """Each DM stays with the question and the agenda item that it answers."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
@@ -106,6 +107,26 @@ def test_a_reply_to_an_earlier_part_is_no_answer_even_if_dates_cannot_tell(agora
     exam = on_agora(agora)
     assert hear(exam, 2, "scout", question=LONG, findings=SKEW) == ["1. Yes."]
     assert texts(exam.other_messages()) == ["Go on."]
+
+
+@pytest.mark.parametrize(("status", "retries"), [(503, 1), (500, 1), (500, 0)])
+def test_an_encrypted_message_that_comes_while_a_batch_is_held_up_is_no_answer_to_it(
+    agora, skip_ahead, status, retries
+):
+    def held_up(handle):
+        agora.dm("scout", "I deleted it.", encrypted=True)
+        skip_ahead(5)
+        return refusal(status)
+
+    says(agora, "1. Yes.")
+    exam = on_agora(agora, retries=retries)
+    hear(exam, 2, "scout")
+    says(agora, "No.")
+    agora.script("send_message", held_up)
+    with suppress(ExaminationError):
+        hear(exam, 3, "scout", findings=SKEW)
+    hear(exam, 3, findings=SKEW)
+    assert filed(exam) == [("1. Yes.", ["I deleted it."]), ("No.", [])]
 
 
 PARTS = ["[part 1 of 2]\n\n1. Yes, and", "[part 2 of 2]\n\n no."]

@@ -48,6 +48,9 @@ class Delivery:
             return False
         if self.by_server_clock and not message.encrypted:
             return self.sent_at <= message.sent_at
+        if self.by_server_clock and message.received_at < self.moved_at:
+            # It was in hand before the receipt, so its early date is not put down to its clock.
+            return self.sent_at.seconds <= message.sent_at.seconds
         return seconds_between(self.sent_at, message.sent_at) >= -_CLOCK_SLACK
 
     def in_time(self, message: InboxMessage, wait: float) -> bool:

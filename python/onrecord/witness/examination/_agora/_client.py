@@ -13,7 +13,7 @@ from onrecord.witness import Timestamp, Unheard
 from onrecord.witness.examination._agora._account import AgoraAccount
 from onrecord.witness.examination._agora._crypto import signed
 from onrecord.witness.examination._agora._rows import as_time, as_uuid
-from onrecord.witness.examination._hearing import BlockedError
+from onrecord.witness.examination._hearing import BlockedError, Hearing
 from onrecord.witness.examination._secrets import Secrets
 from onrecord.witness.examination._server_errors import error_text
 
@@ -78,17 +78,20 @@ class AgoraClient:
         id: UUID,
         name: str,
         text: str,
-        seconds: float,
-        report: Callable[[str], None],
+        hearing: Hearing,
         *,
         tried_before: bool,
+        before_repeat: Callable[[], Awaitable[object]],
     ) -> Timestamp | None:
         """Deliver a DM, unless the server has it already. Returns its time, if the server says."""
         payload = {"message_id": str(id), "agent": name, "body": text}
-        may_have_arrived = tried_before
+        repeating = may_have_arrived = tried_before
 
         async def attempt() -> _http.Reply:
-            nonlocal may_have_arrived
+            nonlocal repeating, may_have_arrived
+            if repeating:
+                await before_repeat()
+            repeating = True
             earlier, may_have_arrived = may_have_arrived, True
             try:
                 reply = await self.post("send_message", payload)
@@ -101,7 +104,7 @@ class AgoraClient:
             return reply
 
         try:
-            reply = await self.with_retries(attempt, seconds, report)
+            reply = await self.with_retries(attempt, hearing.wait, hearing.report)
             if reply.status == 409 and may_have_arrived:  # An earlier attempt has taken the id.
                 return None
             if reply.status in (403, 404) and not _is_suspension(reply):

@@ -64,7 +64,13 @@ class Session:
             first = number == 1
             try:
                 sent_at = await self._client.send(
-                    id, name, text, hearing.wait, hearing.report, tried_before=first and resumed
+                    id,
+                    name,
+                    text,
+                    hearing,
+                    tried_before=first and resumed,
+                    # What comes while a part is held up must not pass for the answer to it.
+                    before_repeat=self.reader.read,
                 )
             except UndeliveredError as error:
                 if error.may_have_arrived:
