@@ -159,6 +159,14 @@ def test_a_turn_that_pauses_for_ever_ends(api):
     assert heard == [Unheard("other", "the reply paused over 20 times")]
 
 
+def test_the_start_of_a_paused_turn_is_kept_when_its_rest_cannot_be_read(api, tmp_path):
+    api.script("a", message("Well, ", "pause_turn"), Reply(b"{garbled"))
+    with Examination([model("a", api.url)], tmp_path) as exam:
+        assert hear(exam, 2, "a") == [Unheard("unparsed")]
+    kept = json.loads((tmp_path / "private/unrecorded-replies.txt").read_text())
+    assert kept["reply"] == "Well, {garbled"
+
+
 def streaming(api):
     return Examination([model("a", api.url, max_tokens=64_000)])
 

@@ -1,7 +1,7 @@
 """The protocol between an examination and whatever reaches a witness."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from onrecord._errors import ExaminationError
@@ -12,10 +12,10 @@ from onrecord.witness.examination._post import Post
 
 @dataclass(frozen=True, slots=True)
 class Unusable:
-    """A reply that is no answer, as its content blocks or as text. It is kept in private."""
+    """A reply that is no answer, with whatever content blocks came. They are kept in private."""
 
     why: Unheard
-    reply: list[Any] | str
+    reply: list[Any] = field(default_factory=list)
 
 
 Outcome: TypeAlias = str | list[dict[str, Any]] | InboxMessage | Unheard | Unusable

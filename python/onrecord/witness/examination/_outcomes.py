@@ -37,7 +37,7 @@ def settle(hearing: Hearing, outcome: Outcome, secrets: Secrets) -> list[Event]:
             return [Spoke(witness, round, turns)]
         outcome = Unusable(turns, blocks)
     if isinstance(outcome, Unheard):
-        outcome = Unusable(outcome, [])
+        outcome = Unusable(outcome)
     if not isinstance(outcome, Unusable):
         raise TypeError(f"the driver's {type(outcome).__name__} is no answer of witness {witness}")
     failed = Failed(witness, round, _masked(outcome.why, secrets))
@@ -67,10 +67,8 @@ def _turns(hearing: Hearing, blocks: list[Any], secrets: Secrets) -> Conversatio
     return WITHHELD if secrets.revealed_by(turns.messages[-1]) else turns
 
 
-def _as_text(reply: list[Any] | str) -> str:
+def _as_text(reply: list[Any]) -> str:
     """Blocks of one kind run together, so that a secret which is split among them is masked."""
-    if isinstance(reply, str):
-        return reply
     runs = groupby(map(_kind_and_text, reply), key=lambda block: block[0])
     return "\n".join(f"{kind}{''.join(text for _, text in run)}" for kind, run in runs)
 

@@ -39,7 +39,7 @@ class MessagesClient:
 
     async def create(
         self, request: Conversation, wait: float, retries: int, report: Callable[[str], None]
-    ) -> dict[str, Any] | Unheard | Unusable:
+    ) -> dict[str, Any] | Unusable:
         """The model's message. A busy server has `wait` seconds, and then so has the model."""
         fields = request.request
         streamed = fields["max_tokens"] > _MAX_UNSTREAMED_TOKENS
@@ -60,17 +60,18 @@ class MessagesClient:
         try:
             reply = await _http.with_retries(send, retries=retries, seconds=wait, report=report)
         except _WaitEndedError:
-            return Unheard("timed_out")
+            return Unusable(Unheard("timed_out"))
         except _http.UnreadableReplyError:
-            return Unheard("unparsed")
+            return Unusable(Unheard("unparsed"))
         except _http.HttpError as error:
             raise _unreachable(error) from None
         if reply.status in _http.BUSY:
-            return Unheard("busy")
+            return Unusable(Unheard("busy"))
         if not reply.ok or _is_from_another_api(reply, message):
             raise self._blocked(reply)
         if not isinstance(message, dict):
-            return Unusable(Unheard("unparsed"), reply.body.decode(errors="replace"))
+            body_as_block = {"type": "text", "text": reply.body.decode(errors="replace")}
+            return Unusable(Unheard("unparsed"), [body_as_block])
         return message
 
     async def check(self) -> str:

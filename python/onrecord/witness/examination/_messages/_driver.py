@@ -47,8 +47,8 @@ class MessagesDriver:
         blocks: list[Any] = []
         for _ in range(_MAX_PAUSES + 1):
             message = await client.create(request, hearing.wait, self._retries, hearing.report)
-            if not isinstance(message, dict):
-                return Unusable(message, blocks) if isinstance(message, Unheard) else message
+            if isinstance(message, Unusable):
+                return Unusable(message.why, [*blocks, *message.reply])
             content = message.get("content") or []
             blocks += content if isinstance(content, list) else [content]
             if message.get("stop_reason") != "pause_turn":
