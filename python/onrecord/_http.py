@@ -206,14 +206,20 @@ def _keep_alive(connection: socket.socket) -> None:
 async def _read(
     response: "httpx2.Response", max_bytes: int, write: Callable[[bytes], object] | None
 ) -> Reply:
+    import httpx2
+
     pieces: list[bytes] = []
     keep = write if write and response.is_success else pieces.append
     size = 0
-    async for piece in response.aiter_bytes():
-        size += len(piece)
-        if size > max_bytes:
-            raise TooLargeError(f"the reply is over {max_bytes / 2**20:g} MiB")
-        keep(piece)
+    try:
+        async for piece in response.aiter_bytes():
+            size += len(piece)
+            if size > max_bytes:
+                raise TooLargeError(f"the reply is over {max_bytes / 2**20:g} MiB")
+            keep(piece)
+    except (TooLargeError, httpx2.DecodingError):
+        if response.is_success:  # An error's status says enough without its body.
+            raise
     return Reply(response.status_code, dict(response.headers), b"".join(pieces))
 
 

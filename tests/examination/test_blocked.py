@@ -52,6 +52,7 @@ MODEL_TROUBLE = {
     "401": (error(401), "wants a key", NO_KEY),
     "403": (error(403), "wants a key", NO_KEY),
     "402": (error(402, NO_CREDIT), NO_CREDIT, refused(402)),
+    "unreadable error": (Reply(b"?", 402, {"Content-Encoding": "gzip"}), "HTTP 402", refused(402)),
     "no credit": (error(400, NO_CREDIT), NO_CREDIT, refused(400)),
     "spend limit": (error(400, SPEND_LIMIT), SPEND_LIMIT, refused(400)),
     "spend limit, 429": (error(429, SPEND_LIMIT), SPEND_LIMIT, refused(429)),
