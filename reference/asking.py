@@ -29,16 +29,20 @@ class Asking:
         rounds = [
             item for item in enumerate(items(self.decision.rounds)) if type(item[1]) is not Gap
         ]
-        is_addressed = (
-            type(question) not in (str, Gap)
+        if not self.pointers.testimonies:
+            return False
+        questions = [
+            question
             for _, round in rounds
             for response in items(round.responses)
             if type(response) is not Gap
-            for question in items(response.questions)
-        )
-        if self.pointers.testimonies and any(is_addressed):
-            for index, round in rounds:
-                self._run(self._check_round, round, f"/rounds/{index}")
+            for question in items(response.questions) or [response.questions]
+            if question
+        ]
+        if all(type(question) in (str, Gap) for question in questions):
+            return Gap.REDACTED in questions
+        for index, round in rounds:
+            self._run(self._check_round, round, f"/rounds/{index}")
         return self._is_stopped
 
     def _run(self, rule: Callable[..., Broken], *arguments: object) -> None:

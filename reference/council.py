@@ -127,10 +127,10 @@ def _abstentions(decision: Decision) -> Broken:
 
 
 def _veto(decision: Decision) -> Broken:
-    is_veto, rationale = _steward(decision) == "veto", decision.veto_rationale
+    is_veto, rationale = _steward(decision) == "veto", optional(decision.veto_rationale)
     if is_veto and rationale is None:
         yield "veto-rationale", "/final_votes/steward"
-    elif type(rationale) is str and (not is_veto or is_blank(rationale)):
+    elif rationale is not None and (not is_veto or is_blank(rationale)):
         yield "veto-rationale", "/veto_rationale"
 
 
@@ -251,7 +251,7 @@ def _voters(decision: Decision) -> Broken:
 
 
 def _summary_text(decision: Decision) -> Broken:
-    if is_blank(need(decision.summary).text):
+    if is_blank(need(need(decision.summary).text)):
         yield "summary-invalid", "/summary/text"
 
 

@@ -228,5 +228,24 @@ def test_a_rule_that_a_redaction_stops_leaves_the_record_unchecked(tmp_path, pat
 
 
 def test_redacted_prose_stops_no_rule():
-    prose = ["title", "veto_rationale", "summary/text", f"{LAST}/0/position", f"{LAST}/0/rationale"]
+    prose = ["title", "abstentions/0/rationale", f"{LAST}/0/position", f"{LAST}/0/rationale"]
     assert both(changed(vetoed(), dict.fromkeys(prose, MARKER))) == []
+
+
+@pytest.mark.parametrize("make", decisions.ALL)
+def test_a_marker_never_passes_where_another_value_would_break_a_rule(make):
+    decision = make()
+    for path in paths(decision):
+        if not codes(replaced(decision, path, MARKER)):
+            for value in ("", "no", 7, True, False, []):
+                broken = codes(replaced(decision, path, value))
+                assert not broken or "schema" in broken, (path, value)
+
+
+@pytest.mark.parametrize("hidden", [MARKER, [MARKER]], ids=str)
+def test_redacting_every_question_leaves_the_record_unchecked(hidden):
+    decision = example()
+    for council_round in decision["rounds"]:
+        for response in council_round["responses"]:
+            response["questions"] = hidden
+    assert both(decision) == [("testimony-redacted", "")]

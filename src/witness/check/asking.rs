@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet, HashSetExt};
 use super::council::{Needed, each};
 use crate::diagnostic::{Code, Diagnostics};
 use crate::json::Text;
-use crate::schema::{Gap, TextOr};
+use crate::schema::{Gap, Redactions, TextOr};
 use crate::witness::ids::{Seat, WitnessId};
 use crate::witness::index::{DecisionIndex, Pointer, Wording};
 use crate::witness::model::{BySeat, CouncilRound, Decision, SeatResponse};
@@ -19,8 +19,11 @@ pub(super) fn check_asking(
     sink: &mut Diagnostics,
 ) {
     let decision = index.decision;
-    if index.witnesses.is_empty() || !has_addressed_question(decision) {
+    if index.witnesses.is_empty() {
         return;
+    }
+    if let Err(gap) = find_addressed_question(decision) {
+        return note(Err(gap));
     }
     let mut checker = Checker {
         index,
@@ -40,11 +43,21 @@ pub(super) fn check_asking(
 }
 
 /// Older decisions, and those of other programs, do not say whom a question is for.
-fn has_addressed_question(decision: &Decision) -> bool {
+fn find_addressed_question(decision: &Decision) -> Needed {
     let rounds = decision.rounds.known_items();
     let responses = rounds.flat_map(|(_, round)| round.responses.known_items());
-    let mut questions = responses.flat_map(|(_, response)| response.questions.known_items());
-    questions.any(|(_, question)| matches!(question, TextOr::Value(_)))
+    let mut redactions = Redactions::default();
+    for (_, response) in responses {
+        for question in redactions.need(&response.questions).into_iter().flatten() {
+            if let Some(TextOr::Value(_)) = redactions.need(question) {
+                return Ok(());
+            }
+        }
+    }
+    match redactions.any() {
+        true => Err(Gap::Redacted),
+        false => Err(Gap::Invalid),
+    }
 }
 
 struct Checker<'c, 'a, 's> {

@@ -9,8 +9,7 @@ use crate::witness::model::{Acceptor, CouncilVote, Decision};
 const OTHER_SEATS: [Seat; 3] = [Seat::Artist, Seat::Philosopher, Seat::Engineer];
 
 pub(super) fn check_text(decision: &Decision, sink: &mut Diagnostics) -> Needed {
-    let text = given(&decision.summary)?.text.known();
-    if text.is_some_and(|text| text.is_blank()) {
+    if given(&decision.summary)?.text.get()?.is_blank() {
         let message = "the summary is blank";
         sink.report(Code::SUMMARY_INVALID, "/summary/text", message);
     }

@@ -2,7 +2,7 @@
 
 use super::council::{Needed, each, given, optional};
 use crate::diagnostic::{Code, Diagnostics};
-use crate::schema::{Field, Word};
+use crate::schema::Word;
 use crate::witness::ids::Seat;
 use crate::witness::model::{CouncilRound, CouncilVote, Decision};
 
@@ -93,12 +93,10 @@ pub(super) fn check_abstentions(decision: &Decision, sink: &mut Diagnostics) -> 
 
 pub(super) fn check_veto(decision: &Decision, sink: &mut Diagnostics) -> Needed {
     let is_veto = stewards_vote(decision)? == CouncilVote::Veto;
-    let (path, message) = match &decision.veto_rationale {
+    let (path, message) = match optional(&decision.veto_rationale)? {
         None if is_veto => ("/final_votes/steward", "the veto has no `veto_rationale`"),
-        Some(Field::Known(_)) if !is_veto => ("/veto_rationale", "the Steward cast no veto"),
-        Some(Field::Known(text)) if text.is_blank() => {
-            ("/veto_rationale", "the reason for the veto is blank")
-        }
+        Some(_) if !is_veto => ("/veto_rationale", "the Steward cast no veto"),
+        Some(text) if text.is_blank() => ("/veto_rationale", "the reason for the veto is blank"),
         _ => return Ok(()),
     };
     sink.report(Code::VETO_RATIONALE, path, message);
