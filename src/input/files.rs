@@ -98,6 +98,8 @@ impl Search {
             }
             Ok(_) if has(JSON) => Some("it is no regular file"),
             Ok(_) if has(COMPRESSED) => Some("it is compressed, and its name has no JSON suffix"),
+            // Such as a lock file, which holds nothing that could go unread.
+            Ok(metadata) if metadata.is_file() && metadata.len() == 0 => return,
             Ok(_) => None,
         };
         self.ignore(path, why_unread);

@@ -69,6 +69,7 @@ def test_any_json_suffix_gets_a_file_read(tmp_path, name):
 def test_other_files_are_counted(tmp_path):
     for name in ["a.json", "notes.txt", "jsonl", "deep/a.jsonish", "._a.json"]:
         write(tmp_path / name, lines(GOOD))
+    write(tmp_path / ".lock", b"")
     assert onrecord.validate(tmp_path).ignored == 4
     status, output, _ = run("validate", "--strict", tmp_path)
     assert (status, output.split("; ")[-1]) == (0, "4 files ignored\n")
