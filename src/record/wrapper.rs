@@ -65,7 +65,12 @@ fn choose<'j>(
     let is_foreign = types.iter().flatten().any(|name| !is_ours(name));
     let content = contents.next();
     let is_ambiguous = contents.next().is_some_and(|other| !other.is_unknown());
+    let is_log_entry = is_foreign || matches!(served, Some(Served::Link | Served::Download));
     match content {
+        _ if !is_log_entry && members.0.iter().any(|(_, value)| is_map(value)) => Opened::unknown(
+            json,
+            "a map of contents within another object: save the map on its own",
+        ),
         // Whatever the entry's type says, a decision is never skipped, and nor is a broken one.
         Some(Opened::One(entry)) if is_decision(&entry) && !is_ambiguous => Opened::One(entry),
         _ if is_foreign || served == Some(Served::Link) => Opened::one(json, Record::Skipped),
@@ -96,15 +101,30 @@ pub(super) fn map_key(text: &str) -> Option<(&str, usize)> {
     Some((key, text.len() - value.trim_ascii_start().len()))
 }
 
+/// Whether `json` opens as such a map does, with an object under an entry id.
+fn is_map(json: &str) -> bool {
+    let members = json.strip_prefix('{').unwrap_or("").trim_ascii_start();
+    map_key(members).is_some_and(|(_, value)| members[value..].starts_with('{'))
+}
+
 /// What the `content` under `key` in such a map stands for. Its type is not told, so all but a
-/// decision is skipped.
+/// decision, or a marker that may hide one, is skipped.
 pub(super) fn open_map_member<'j>(key: &'j str, json: &'j str, content: Opened<'j>) -> Opened<'j> {
     let entry = match content {
+        Opened::One(entry) if is_download_of(key, &entry) => return Opened::One(entry),
         Opened::One(entry) if is_decision(&entry) => entry,
+        Opened::One(entry) if matches!(entry.record, Ok(Record::Redacted)) => entry,
         _ => Entry::new(json, Ok(Record::Skipped)),
     };
     let log_entry = Some(Members(vec![("id".into(), key), ("data".into(), json)]));
     Opened::One(Entry { log_entry, ..entry })
+}
+
+/// Whether a map has the API's whole reply under `key`, and not the content alone.
+fn is_download_of(key: &str, entry: &Entry) -> bool {
+    entry.log_entry.as_ref().is_some_and(|members| {
+        members.get("id") == Some(key) && members.string("type").as_deref() == Some("governance")
+    })
 }
 
 fn is_decision(entry: &Entry) -> bool {

@@ -45,6 +45,7 @@ FORMS = {
     "a map, pretty and escaped": lambda log: pretty(log.stored, log.links).encode("utf-8-sig"),
     "UTF-16": lambda log: pretty(*downloads(log), log.links).encode("utf-16"),
     "gzip": lambda log: gzip.compress(lines(log.links, log.stored)),
+    "a map of downloads": lambda log: lines({it["id"]: it for it in downloads(log)}, log.links),
     "bare decisions": lambda log: lines(log.links, log.stored[SECOND], log.stored[FIRST]),
 }
 
@@ -126,6 +127,34 @@ def test_a_record_that_no_link_vouches_for_never_passes(tmp_path, log, cause):
     [error] = [f for f in verify_files(tmp_path, log, files).findings if f.severity == "error"]
     assert error.code == "content-mismatch"
     assert cause in error.message
+
+
+def hidden_records(log):
+    false = log.stored[SECOND] | {"title": "Something else"}
+    return {
+        "a summary": log.download("KEY-2026-0001") | {"data": None},
+        "a link without its attestation": {"id": "REC-2026-0001", "entry_type": "steward_record"},
+        "null in a map": {SECOND: None},
+        "in a wrapper of an unknown type": {"inner_type": "other", "inner": [false]},
+        "a map beside a list": {"data": [], "contents": {SECOND: false}},
+        "a map beside the keys": log.trust | {"contents": {SECOND: false}},
+        "a download under another id": {FIRST: log.download(SECOND)},
+    }
+
+
+@pytest.mark.parametrize("form", hidden_records(example_log()))
+def test_what_cannot_be_verified_is_not_passed_over(tmp_path, log, form):
+    files = {"chain": log.links, "contents": log.stored, "more": hidden_records(log)[form]}
+    report = verify_files(tmp_path, log, files)
+    assert (report.errors, report.invalid, report.skipped) == (1, 1, 0)
+
+
+def test_a_redacted_record_is_unchecked_in_a_map_too(tmp_path, log):
+    test = log.add({"inner_type": "council_decision", "inner": log.stored[SECOND]}, "test")
+    log.redact(test, "/inner")
+    for contents in (log.stored, downloads(log)):
+        report = verify_files(tmp_path, log, {"chain": log.links, "contents": contents})
+        assert (found(report), report.unchecked) == ([(test, "testimony-redacted")], 1)
 
 
 @pytest.mark.parametrize("key", ["entry_type", "created_at", "attestation"])

@@ -129,14 +129,16 @@ fn find(entry: &Entry, served: Option<Served>, content: Option<&str>) -> Result<
     if matches!(entry.record, Ok(Record::Conversation(_))) {
         return unsigned("a conversation is no entry of the log, so no link can vouch for it");
     }
-    let holds_record = !matches!(entry.record, Ok(Record::Skipped) | Err(_));
+    let is_skipped = matches!(entry.record, Ok(Record::Skipped));
+    let holds_record = entry.record.is_ok() && !is_skipped;
     let hashed = |download| content.map(|json| Found::Content(download, content_hash(json)));
     let found = match (&entry.log_entry, served) {
         (Some(members), Some(Served::Link)) => Some(Found::Link(Link::from_members(members)?)),
         (Some(members), Some(Served::Download)) => hashed(Download::from_members(members)?),
+        (_, Some(Served::Aside)) if !holds_record => return Ok(None),
         _ => match entry.id().and_then(|id| EntryId::parse(&id)) {
             Some(id) => hashed(Download::bare(id)),
-            None if holds_record => {
+            None if entry.record.is_ok() => {
                 return unsigned("the record has no entry id, so no link can vouch for it");
             }
             None => None,
@@ -149,6 +151,9 @@ fn find(entry: &Entry, served: Option<Served>, content: Option<&str>) -> Result<
     };
     if holds_record && !content.is_some_and(is_within) {
         return unsigned("the record stands outside the entry's `data`, which alone is signed");
+    }
+    if is_skipped && found.is_none() {
+        return unsigned("the entry has no `data`, which alone is signed");
     }
     Ok(found)
 }
