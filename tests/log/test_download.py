@@ -8,6 +8,7 @@ import threading
 import pytest
 from click.testing import CliRunner
 
+import onrecord
 from onrecord.cli import main
 from reference.log import Log, compact
 from reference.log_corpus import note, varied_log
@@ -43,8 +44,13 @@ def download(server, folder, url=None):
 
 
 def saved(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    files = {path for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+    files -= set(folder.glob("replaced-*.txt"))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def replaced(folder):
+    return [path.read_bytes() for path in folder.glob("replaced-*.txt")]
 
 
 def served(log):
@@ -74,11 +80,40 @@ def test_a_second_run_fetches_only_what_is_new_or_amended(server, tmp_path):
     assert saved(tmp_path) == served(server.log)
 
 
-def test_a_text_that_is_withheld_later_is_no_fork(server, tmp_path):
+def redacted(log):
+    log.redact(SECOND, "/title")
+    return f"entries/{SECOND}.json"
+
+
+def edited_under_cover_of_an_amendment(log):
+    log.amend(SECOND, "overruled")
+    log.stored[SECOND]["items"][1]["é"] = 1
+    return f"entries/{SECOND}.json"
+
+
+def text_withheld(log):
+    del log.link("AMD-2026-0001")["texts"]["note"]
+    return "chain.json"
+
+
+@pytest.mark.parametrize("change", [redacted, edited_under_cover_of_an_amendment, text_withheld])
+def test_what_the_server_no_longer_has_is_kept(server, tmp_path, change):
     download(server, tmp_path)
-    del server.log.link("AMD-2026-0001")["texts"]["note"]
-    assert download(server, tmp_path).exit_code == 0
-    assert saved(tmp_path) == served(server.log)
+    before = saved(tmp_path)
+    name = change(server.log)
+    result = download(server, tmp_path)
+    assert (result.exit_code, saved(tmp_path)) == (0, served(server.log))
+    assert replaced(tmp_path) == [before[name]]
+    assert "the earlier copy is kept as replaced-" in result.stderr
+
+
+def test_an_amendment_that_changes_no_content_leaves_no_file_unread(server, tmp_path):
+    download(server, tmp_path / "log")
+    server.log.amend(SECOND, "overruled")
+    download(server, tmp_path / "log")
+    (tmp_path / "trust.json").write_bytes(compact(server.log.trust))
+    report = onrecord.verify(tmp_path / "log", trust=tmp_path / "trust.json")
+    assert (report.findings, report.contents_checked, report.ignored) == ([], 17, 0)
 
 
 def forked(log):

@@ -50,6 +50,11 @@ class Chain:
             return f"it has {len(self.links)} links, and the saved one has {len(earlier.links)}"
         return None
 
+    def has_texts_of(self, earlier: "Chain") -> bool:
+        """Whether the texts beside the links of an `earlier` chain are still as they were."""
+        pairs = zip(earlier.links, self.links, strict=False)
+        return all(old.get("texts") in (None, new.get("texts")) for old, new in pairs)
+
     def amended_since(self, earlier: "Chain | None") -> set[str]:
         """The entries that the links after the end of an `earlier` chain amend."""
         new = self.links[len(earlier.links) if earlier else 0 :]

@@ -27,7 +27,7 @@ async def download(
     url: str, path: Path, notify: Callable[[str], None], progress: Callable[[Downloaded], None]
 ) -> Downloaded:
     """Save the chain, then each entry that the folder lacks, one request at a time."""
-    folder = Folder(path)
+    folder = Folder(path, notify)
     async with Client("onrecord download") as client:
         server = Server(client, url, notify)
         with folder.locked():
