@@ -4,11 +4,15 @@ The table is also saved as `benches/results.md`, which git ignores.
 """
 
 import argparse
+import compileall
 import importlib
 import pkgutil
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
+
+import onrecord
 from benches import chart, suites, table
 from benches.harness import Row, UnavailableError, measure
 
@@ -24,6 +28,12 @@ def select(words: list[str]) -> Iterator[Row]:
                 yield row
 
 
+def compile_command() -> None:
+    """Write the bytecode that pip writes for users, or commands are timed with their compiling."""
+    for folder in (*click.__path__, *onrecord.__path__):
+        compileall.compile_dir(folder, quiet=1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benches", description="Time onrecord and peers.")
     parser.add_argument(
@@ -36,6 +46,7 @@ def main() -> None:
     if not rows:
         parser.error(f"no row matches {' '.join(options.words)!r}")
 
+    compile_command()
     lines, results = [table.setting(options.seed), "", table.HEAD], []
     print(*lines, sep="\n", flush=True)
     for row in rows:
