@@ -1,0 +1,56 @@
+"""Imports go one way, in Rust and in Python."""
+
+import ast
+import graphlib
+import re
+
+from tests.cases import ROOT
+
+RUST_LAYERS = "diagnostic json schema witness log kip recall input record scan report jobs python"
+
+
+def test_each_rust_module_uses_only_those_before_it():
+    layers = RUST_LAYERS.split()
+    assert {path.name for path in (ROOT / "src").iterdir()} == {*layers, "lib.rs"}
+    for rank, layer in enumerate(layers):
+        for path in (ROOT / "src" / layer).rglob("*.rs"):
+            source = path.read_text(encoding="utf-8")
+            paths = " ".join(re.findall(r"\bcrate::(\w+|\{[^}]*\})", source))
+            used = set(re.findall(r"(?<![:\w])\w+", paths))
+            assert used.isdisjoint(layers[rank + 1 :]), path
+            assert layer == "python" or "pyo3" not in source, path
+
+
+def imported_by(node):
+    """The names that `node` imports, within functions too, other than for annotations."""
+    match node:
+        case ast.If(test=ast.Name("TYPE_CHECKING")):
+            pass
+        case ast.Import(names):
+            yield from (alias.name for alias in names)
+        case ast.ImportFrom(module, names):
+            yield from (f"{module}.{alias.name}" for alias in names)
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from imported_by(child)
+
+
+def python_imports():
+    """Each module of the package, with those that it imports."""
+    paths = {}
+    for path in (ROOT / "python").rglob("*.py*"):
+        if path.suffix in {".py", ".pyi"}:
+            parts = path.relative_to(ROOT / "python").with_suffix("").parts
+            paths[".".join(parts).removesuffix(".__init__")] = path
+    graph = {}
+    for module, path in paths.items():
+        names = imported_by(ast.parse(path.read_bytes())) if path.suffix == ".py" else ()
+        modules = {name if name in paths else name.rpartition(".")[0] for name in names}
+        graph[module] = modules & paths.keys()
+    return graph
+
+
+def test_python_modules_import_each_other_without_a_cycle():
+    graph = python_imports()
+    assert "onrecord._archive" in graph["onrecord._validation"]
+    graphlib.TopologicalSorter(graph).prepare()
