@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use onrecord::witness::batch::{BatchError, Outline, Question, escape, parse, render, unescape};
+use onrecord::witness::batch::{BatchError, Overview, Question, escape, parse, render, unescape};
 use onrecord::witness::chars::Chars;
 use onrecord::witness::ids::{QuestionId, Seat};
 
@@ -10,7 +10,7 @@ fuzz_target!(|text: &str| {
     let parsed = read(text);
     assert_eq!(read(&code_points(text)[..]), parsed);
     match parsed {
-        Ok((Outline { round, canonical }, questions)) => {
+        Ok((Overview { round, canonical }, questions)) => {
             assert_eq!(canonical, round_trip(round, questions) == text);
         }
         Err(error) => {
@@ -33,7 +33,7 @@ fn code_points(text: &str) -> Vec<u32> {
     text.chars().map(u32::from).collect()
 }
 
-fn read<C: Chars + ?Sized>(text: &C) -> Result<(Outline, Vec<Asked>), BatchError> {
+fn read<C: Chars + ?Sized>(text: &C) -> Result<(Overview, Vec<Asked>), BatchError> {
     let mut questions = Vec::new();
     let outline = parse(text, |quoted| {
         questions.push((quoted.seat, quoted.id, quoted.text().to_text().into_owned()));
@@ -56,7 +56,7 @@ fn round_trip(round: u32, mut asked: Vec<Asked>) -> String {
     assert_eq!(points, code_points(&text));
     asked.sort_by_key(|(seat, ..)| *seat);
     let canonical = true;
-    assert_eq!(read(&*text), Ok((Outline { round, canonical }, asked)));
+    assert_eq!(read(&*text), Ok((Overview { round, canonical }, asked)));
     text
 }
 

@@ -172,12 +172,12 @@ def check_findings_survive(tmp_path, values):
         findings = shown_record.findings
         transcript = transcribe(shown_record)
         groups = [group for section in transcript.sections for group in section.groups]
-        entries = [entry for group in [transcript.summary, *groups] for entry in group]
-        assert all(isinstance(entry.text, str) for entry in entries)
-        shown = [e.text.partition(":")[0] for e in entries if e.tone in ("error", "warning")]
+        passages = [passage for group in [transcript.summary, *groups] for passage in group]
+        assert all(isinstance(passage.text, str) for passage in passages)
+        shown = [e.text.partition(":")[0] for e in passages if e.tone in ("error", "warning")]
         assert sorted(shown) == sorted(finding.code for finding in findings)
-        assert not any("AMD-" in entry.label + entry.time for entry in entries)
-        assert all(entry.remark for entry in entries if entry.text == UNREADABLE)
+        assert not any("AMD-" in passage.label + passage.time for passage in passages)
+        assert all(passage.remark for passage in passages if passage.text == UNREADABLE)
 
 
 @pytest.mark.parametrize("case", RECORDS, ids=lambda case: case["what"])

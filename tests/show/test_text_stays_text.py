@@ -13,7 +13,7 @@ from rich.cells import cell_len
 
 from onrecord._transcript.page import Page
 from onrecord._transcript.terminal import Terminal
-from onrecord._transcript.view import Entry, Section, Tone, Transcript
+from onrecord._transcript.view import Passage, Section, Tone, Transcript
 from tests.cases import RECORDS, ROOT, compact, paths, replaced, with_testimony
 from tests.show.reading import HEADING, ROW, Parsed, run
 from tests.show.test_recall import conversation
@@ -31,14 +31,14 @@ TAGS = {
 }
 
 texts = st.lists(st.sampled_from(BREAKS + TRICKS) | st.text(), max_size=12).map("".join)
-entries = st.builds(
-    Entry, st.sampled_from(get_args(Tone)), st.just("Label"), texts, st.booleans(), st.just("")
+passages = st.builds(
+    Passage, st.sampled_from(get_args(Tone)), st.just("Label"), texts, st.booleans(), st.just("")
 )
 widths = st.integers(24, 130)
 
 
-def rendered(renderer, entry):
-    transcript = Transcript("Decision", [], [Section("Round 1", [[entry]])])
+def rendered(renderer, passage):
+    transcript = Transcript("Decision", [], [Section("Round 1", [[passage]])])
     return renderer.opening + "".join(renderer.render(transcript)) + renderer.closing
 
 
@@ -47,9 +47,9 @@ def acts(character):
     return character != "\n" and (is_control or bidirectional(character) in OVERRIDES)
 
 
-@given(entries, widths)
-def test_no_text_leaves_its_gutter(entry, columns):
-    output = rendered(Terminal(columns, color=False), entry)
+@given(passages, widths)
+def test_no_text_leaves_its_gutter(passage, columns):
+    output = rendered(Terminal(columns, color=False), passage)
     assert not any(map(acts, output))
     rows = [row for row in output.split("\n") if row]
     assert max(map(cell_len, rows)) <= columns
@@ -60,32 +60,32 @@ def test_no_text_leaves_its_gutter(entry, columns):
 
 @given(st.text(st.characters(exclude_categories=["C", "Z"]) | st.sampled_from(" \n")), widths)
 def test_wrapping_loses_nothing(text, columns):
-    output = rendered(Terminal(columns, color=False), Entry("answer", "Label", text * 9))
+    output = rendered(Terminal(columns, color=False), Passage("answer", "Label", text * 9))
     quoted = "".join(row[2] for row in map(ROW.fullmatch, output.split("\n")) if row)
     assert "".join(quoted.split()) == "".join(text.split()) * 9
 
 
-@given(entries, widths)
-def test_colour_changes_nothing_else(entry, columns):
-    plain, colored = (rendered(Terminal(columns, color=color), entry) for color in (False, True))
+@given(passages, widths)
+def test_colour_changes_nothing_else(passage, columns):
+    plain, colored = (rendered(Terminal(columns, color=color), passage) for color in (False, True))
     assert colored != plain
     assert click.unstyle(colored) == plain
 
 
-@given(entries, texts)
-def test_no_text_changes_the_markup_of_a_page(entry, title):
-    output = rendered(Page(title), entry)
+@given(passages, texts)
+def test_no_text_changes_the_markup_of_a_page(passage, title):
+    output = rendered(Page(title), passage)
     assert not any(map(acts, output))
-    page, plain = Parsed(output), Parsed(rendered(Page("x"), entry._replace(text="x")))
+    page, plain = Parsed(output), Parsed(rendered(Page("x"), passage._replace(text="x")))
     assert page.tags == plain.tags
     assert page.within("h1", "h2", "b", "summary") == ["Decision", "Round 1", "Label"]
 
 
 def test_markup_reads_back_as_it_was_recorded():
     text = "<b>[bold]&amp;[/]</b>"
-    entry = Entry("answer", "Label", text)
-    assert Parsed(rendered(Page(""), entry)).within("blockquote") == [text]
-    assert f"│ {text}\n" in rendered(Terminal(80, color=False), entry)
+    passage = Passage("answer", "Label", text)
+    assert Parsed(rendered(Page(""), passage)).within("blockquote") == [text]
+    assert f"│ {text}\n" in rendered(Terminal(80, color=False), passage)
 
 
 def test_a_page_is_self_contained_and_folds_thinking_away():

@@ -66,10 +66,10 @@ fn parse_ours(path: &str) -> Result<Value> {
     let text = fs::read_to_string(path)?;
     let (seconds, questions) = time(|| {
         let mut questions = Vec::new();
-        let outline = batch::parse(black_box(text.as_str()), |asked| {
+        let overview = batch::parse(black_box(text.as_str()), |asked| {
             questions.push((asked.id, asked.seat, asked.text().into_owned()));
         });
-        outline.map(|_| questions)
+        overview.map(|_| questions)
     });
     let questions = questions.map_err(|error| error.to_string())?.into_iter();
     let questions =

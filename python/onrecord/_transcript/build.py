@@ -6,7 +6,7 @@ from typing import NamedTuple
 from onrecord._report import Finding
 from onrecord._transcript.council import transcribe_decision, transcribe_testimony
 from onrecord._transcript.findings import Findings
-from onrecord._transcript.view import Entry, Transcript
+from onrecord._transcript.view import Passage, Transcript
 
 
 class Extracted(NamedTuple):
@@ -36,13 +36,13 @@ def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcr
         case "redacted":
             transcript = Transcript("Redacted record", [])
         case "chain":
-            why = Entry("fact", "Skipped", "It is for `onrecord verify` to check", remark=True)
+            why = Passage("fact", "Skipped", "It is for `onrecord verify` to check", remark=True)
             transcript = Transcript("Part of a signed log", [why])
         case "skipped":
-            why = Entry("fact", "Skipped", "It is neither a decision nor a test", remark=True)
+            why = Passage("fact", "Skipped", "It is neither a decision nor a test", remark=True)
             transcript = Transcript("Log entry", [why])
         case _:
             transcript = Transcript("Unreadable record", [])
-    place = Entry("fact", "File", f"{record.file}:{record.line}", remark=True)
+    place = Passage("fact", "File", f"{record.file}:{record.line}", remark=True)
     summary = [*transcript.summary, place, *findings.summary()]
-    return transcript._replace(summary=sorted(summary, key=lambda entry: entry.tone == "aside"))
+    return transcript._replace(summary=sorted(summary, key=lambda passage: passage.tone == "aside"))

@@ -7,7 +7,7 @@ from onrecord._core.witness import outline
 from onrecord._transcript.findings import Findings
 from onrecord._transcript.gaps import each, is_gap, part, quote
 from onrecord._transcript.testimony import Outline, Pointer, WitnessPart, number
-from onrecord._transcript.view import Entry, Group, Section, Transcript
+from onrecord._transcript.view import Group, Passage, Section, Transcript
 from onrecord.witness import Asked, Decision
 from onrecord.witness._model import UNREADABLE
 
@@ -45,12 +45,12 @@ def transcribe_decision(text: str, findings: Findings) -> Transcript:
     for witness in attached | pointers:
         index, testimony = attached.get(witness, (None, "testimony-missing"))
         heard = WitnessPart(findings, f"/attachments/{index}/content", pointers.get(witness, []))
-        name = Entry("witness", "Witness", witness)
+        name = Passage("witness", "Witness", witness)
         if isinstance(testimony, str):
             state = _STATES.get(testimony, UNREADABLE)
             if testimony == "testimony-redacted":
                 state = decision.attachments[index].content
-            heard.profile.append(Entry("gap", "Testimony", state, remark=True))
+            heard.profile.append(Passage("gap", "Testimony", state, remark=True))
             heard.add_unmet_pointers(state)
         else:
             heard.add_testimony(testimony)
@@ -58,17 +58,17 @@ def transcribe_decision(text: str, findings: Findings) -> Transcript:
             own_name = quote("witness", "Witness", part(testimony[0].witness, "name"))
             name = own_name if own_name.text.strip() and not own_name.remark else name
         profiles.append([name, *heard.profile, *findings.take(f"/attachments/{index}")])
-        groups += [(round, [name, *entries]) for round, entries in heard.rounds.items()]
-    groups += [(round, [entry, *findings.take(path)]) for round, path, entry in hidden]
+        groups += [(round, [name, *passages]) for round, passages in heard.rounds.items()]
+    groups += [(round, [passage, *findings.take(path)]) for round, path, passage in hidden]
     witnesses = [Section("Witnesses", profiles)] if profiles else []
     if not witnesses:
-        summary.append(Entry("fact", "Witnesses", "none", remark=True))
+        summary.append(Passage("fact", "Witnesses", "none", remark=True))
     return Transcript("Decision", summary, witnesses + _by_round(groups))
 
 
 def _pointers(
     decision: Decision, questions: dict[tuple[int, int], int | Asked]
-) -> tuple[dict[str, list[Pointer]], list[tuple[int | None, str, Entry]]]:
+) -> tuple[dict[str, list[Pointer]], list[tuple[int | None, str, Passage]]]:
     """The pointers by witness; and the round, path and marker of each that names none.
 
     `questions` has the question that each pointer lists, by the place of the pointer.

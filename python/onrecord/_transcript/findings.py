@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from onrecord._report import Finding
-from onrecord._transcript.view import Entry
+from onrecord._transcript.view import Passage
 
 
 class Findings:
@@ -25,16 +25,16 @@ class Findings:
     def __bool__(self) -> bool:
         return bool(self._unplaced)
 
-    def take(self, *keys: str) -> list[Entry]:
+    def take(self, *keys: str) -> list[Passage]:
         """The findings that have one of these codes, or are at or under one of these paths."""
         return [
-            _entry(self._unplaced.pop(number))
+            _passage(self._unplaced.pop(number))
             for key in keys
             for number in self._numbers.pop(key, ())
             if number in self._unplaced
         ]
 
-    def summary(self) -> list[Entry]:
+    def summary(self) -> list[Passage]:
         """How many findings there are, and all those that found no better place."""
         counts = [
             f"{count:,} {severity}{'s' if count > 1 else ''}"
@@ -43,11 +43,11 @@ class Findings:
         ]
         if self._listed < sum(self._severities.values()):
             counts.append(f"of which the first {self._listed:,} are shown")
-        total = Entry("fact", "Findings", ", ".join(counts) or "none", remark=True)
-        return [total, *map(_entry, self._unplaced.values())]
+        total = Passage("fact", "Findings", ", ".join(counts) or "none", remark=True)
+        return [total, *map(_passage, self._unplaced.values())]
 
 
-def _entry(finding: Finding) -> Entry:
+def _passage(finding: Finding) -> Passage:
     text = f"{finding.code}: {finding.message}"
     text += f" ({finding.path})" if finding.path else ""
-    return Entry(finding.severity, finding.severity.title(), text, remark=True)
+    return Passage(finding.severity, finding.severity.title(), text, remark=True)

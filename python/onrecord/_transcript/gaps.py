@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from onrecord._core.witness import is_marker
-from onrecord._transcript.view import Entry, Tone
+from onrecord._transcript.view import Passage, Tone
 from onrecord.witness._model import UNREADABLE
 
 _Item = TypeVar("_Item")
@@ -25,6 +25,6 @@ def is_gap(text: str) -> bool:
     return text.startswith("[") and (text is UNREADABLE or is_marker(text))
 
 
-def quote(tone: Tone, label: str, text: str, time: str = "") -> Entry:
-    """The entry for a recorded text, or for the marker in its place."""
-    return Entry(tone, label, text, is_gap(text), time)
+def quote(tone: Tone, label: str, text: str, time: str = "") -> Passage:
+    """The passage for a recorded text, or for the marker in its place."""
+    return Passage(tone, label, text, is_gap(text), time)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from onrecord._terminal import inert
 from onrecord._transcript.text import safe_lines
-from onrecord._transcript.view import Entry, Group, Transcript
+from onrecord._transcript.view import Group, Passage, Transcript
 
 _OPENING = """\
 <!DOCTYPE html>
@@ -40,7 +40,7 @@ class Page:
     def render(self, transcript: Transcript) -> Iterator[str]:
         """The transcript, in pieces."""
         yield f"<article>\n<header>\n<h1>{transcript.heading}</h1>\n"
-        yield from map(_entry, transcript.summary)
+        yield from map(_passage, transcript.summary)
         yield "</header>\n"
         for section in transcript.sections:
             yield f"<section>\n<h2>{section.heading}</h2>\n"
@@ -52,14 +52,14 @@ class Page:
 
 def _group(group: Group) -> Iterator[str]:
     yield '<div class="group">\n'
-    yield from map(_entry, group)
+    yield from map(_passage, group)
     yield "</div>\n"
 
 
-def _entry(entry: Entry) -> str:
-    text = escape("\n".join(safe_lines(entry.text)), quote=False)
-    body = f"<p>{text}</p>" if entry.remark else f"<blockquote>{text}</blockquote>"
-    if entry.tone == "aside":
-        return f'<details class="aside"><summary>{entry.label}</summary>{body}</details>\n'
-    time = f" <time>{entry.time}</time>" if entry.time else ""
-    return f'<div class="entry {entry.tone}"><b>{entry.label}{time}</b>{body}</div>\n'
+def _passage(passage: Passage) -> str:
+    text = escape("\n".join(safe_lines(passage.text)), quote=False)
+    body = f"<p>{text}</p>" if passage.remark else f"<blockquote>{text}</blockquote>"
+    if passage.tone == "aside":
+        return f'<details class="aside"><summary>{passage.label}</summary>{body}</details>\n'
+    time = f" <time>{passage.time}</time>" if passage.time else ""
+    return f'<div class="passage {passage.tone}"><b>{passage.label}{time}</b>{body}</div>\n'

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from onrecord._core import encode_json
 from onrecord._transcript.findings import Findings
-from onrecord._transcript.view import Entry, Group, Section, Transcript
+from onrecord._transcript.view import Group, Passage, Section, Transcript
 from onrecord.recall import (
     AssertionState,
     MemoryCitation,
@@ -33,17 +33,17 @@ def transcribe_conversation(
     said = (
         []
         if conversation.question is None
-        else [Entry("question", "Question", conversation.question)]
+        else [Passage("question", "Question", conversation.question)]
     )
     if conversation.failed_reason is not None:
-        said.append(Entry("gap", "Failed", conversation.failed_reason or "No reason was given"))
+        said.append(Passage("gap", "Failed", conversation.failed_reason or "No reason was given"))
     said += [
         *findings.take("recall-failed"),
-        Entry("gap", "No answer", "The conversation ends before one", remark=True)
+        Passage("gap", "No answer", "The conversation ends before one", remark=True)
         if conversation.answer is None
-        else Entry("answer", "Answer", conversation.answer),
+        else Passage("answer", "Answer", conversation.answer),
         *findings.take("cited-not-retrieved"),
-        Entry("fact", "Self-report", _self_report(conversation.meta), remark=True),
+        Passage("fact", "Self-report", _self_report(conversation.meta), remark=True),
         *findings.take("footer-malformed", "found-without-retrieval"),
     ]
     calls = [_call(number, call) for number, call in enumerate(conversation.trace.tools, 1)]
@@ -56,10 +56,10 @@ def transcribe_conversation(
     cited += findings.take("output-not-json")
     sections = [
         Section("Answer", [said]),
-        Section("Tool calls", calls or [[Entry("fact", "Calls", "none", remark=True)]]),
-        Section("Citations", [cited or [Entry("fact", "Retrieved", "nothing", remark=True)]]),
+        Section("Tool calls", calls or [[Passage("fact", "Calls", "none", remark=True)]]),
+        Section("Citations", [cited or [Passage("fact", "Retrieved", "nothing", remark=True)]]),
     ]
-    named = [] if conversation.id is None else [Entry("fact", "Id", conversation.id)]
+    named = [] if conversation.id is None else [Passage("fact", "Id", conversation.id)]
     return Transcript("Recall conversation", named, sections)
 
 
@@ -73,21 +73,23 @@ def _self_report(meta: RecallMeta | None) -> str:
 
 
 def _call(number: int, call: ToolTrace) -> Group:
-    entries = [Entry("call", f"Call {number}", call.name or "[no name]", remark=not call.name)]
+    passages = [Passage("call", f"Call {number}", call.name or "[no name]", remark=not call.name)]
     if call.args is not None:
-        entries.append(Entry("fact", "Arguments", _spelled(call.args)))
+        passages.append(Passage("fact", "Arguments", _spelled(call.args)))
     if not call.answered:
-        return [*entries, Entry("gap", "No result", "The record holds none", remark=True)]
+        return [*passages, Passage("gap", "No result", "The record holds none", remark=True)]
     output = truncate_chars(_spelled(call.output), _OUTPUT_CHARS)
-    result = Entry("gap", "Failed", output) if call.is_error else Entry("aside", "Result", output)
-    return [*entries, result]
+    result = (
+        Passage("gap", "Failed", output) if call.is_error else Passage("aside", "Result", output)
+    )
+    return [*passages, result]
 
 
 def _spelled(value: object) -> str:
     return value if isinstance(value, str) else encode_json(value)
 
 
-def _citation(citation: MemoryCitation, state: AssertionState | None) -> Entry:
+def _citation(citation: MemoryCitation, state: AssertionState | None) -> Passage:
     details = {
         "stance": state and state.stance,
         "lifecycle": state and state.lifecycle,
@@ -98,4 +100,4 @@ def _citation(citation: MemoryCitation, state: AssertionState | None) -> Entry:
     named = " · ".join(filter(None, (citation.entity, citation.type, citation.name)))
     told = ", ".join(f"{name} {value}" for name, value in details.items() if value is not None)
     kind = {"C": "Concept", "P": "Proposition", "A": "Assertion"}[citation.entity[0]]
-    return Entry("memory", kind, f"{named}\n{told}" if told else named)
+    return Passage("memory", kind, f"{named}\n{told}" if told else named)

@@ -12,7 +12,7 @@ from unicodedata import category, east_asian_width
 from click import style
 
 from onrecord._transcript.text import safe_lines
-from onrecord._transcript.view import Entry, Group, Tone, Transcript
+from onrecord._transcript.view import Group, Passage, Tone, Transcript
 
 _MARGIN = 16
 _WIDEST = 110
@@ -46,7 +46,7 @@ _COLORS: dict[Tone, tuple[str, str]] = {
     "error": (_codes("red", bold=True), _codes("red")),
     "warning": (_codes("yellow", bold=True), _codes("yellow")),
 }
-# These follow the entry before them without an empty row.
+# These follow the passage before them without an empty row.
 _CLOSE: set[Tone] = {"fact", "error", "warning"}
 
 
@@ -84,14 +84,14 @@ class Terminal:
         return " ".join(self._paint(*part) for part in parts) + "\n\n"
 
     def _group(self, group: Group) -> Iterator[str]:
-        for index, entry in enumerate(group):
-            if index and entry.tone not in _CLOSE:
+        for index, passage in enumerate(group):
+            if index and passage.tone not in _CLOSE:
                 yield "\n"
-            yield self._entry(entry)
+            yield self._passage(passage)
         yield "\n"
 
-    def _entry(self, entry: Entry) -> str:
-        tone, label, text, remark, time = entry
+    def _passage(self, passage: Passage) -> str:
+        tone, label, text, remark, time = passage
         accent, ink = _COLORS[tone]
         rows = []
         for line in safe_lines(text):

@@ -9,12 +9,12 @@ from onrecord._core import encode_json
 from onrecord._transcript.findings import Findings
 from onrecord._transcript.gaps import each, part, quote
 from onrecord._transcript.turns import (
-    answer_entries,
-    framing_entries,
+    answer_passages,
+    framing_passages,
     role_and_content,
-    turn_entries,
+    turn_passages,
 )
-from onrecord._transcript.view import Entry, Tone
+from onrecord._transcript.view import Passage, Tone
 from onrecord.witness import (
     AgoraExchange,
     Asked,
@@ -62,8 +62,8 @@ class WitnessPart:
     """
 
     def __init__(self, findings: Findings, path: str = "", pointers: Sequence[Pointer] = ()):
-        self.profile: list[Entry] = []
-        self.rounds: defaultdict[int | None, list[Entry]] = defaultdict(list)
+        self.profile: list[Passage] = []
+        self.rounds: defaultdict[int | None, list[Passage]] = defaultdict(list)
         self._findings = findings
         self._path = path
         self._pointers = pointers
@@ -93,7 +93,7 @@ class WitnessPart:
         if testimony.conversation:
             self._add_conversation(testimony.conversation.request, in_record, set(unlisted))
         elif testimony.exchanges is not None:
-            self.profile.append(Entry("fact", "Heard", "by direct message; times are UTC", True))
+            self.profile.append(Passage("fact", "Heard", "by direct message; times are UTC", True))
             for index, exchange in enumerate(testimony.exchanges):
                 self._add_exchange(index, exchange, in_record[index])
         else:
@@ -107,36 +107,36 @@ class WitnessPart:
         for pointers in self._unmet.values():
             for pointer in pointers:
                 self.rounds[pointer.round] += [
-                    Entry("question", _label(pointer.seat, pointer.id), why, remark=True),
+                    Passage("question", _label(pointer.seat, pointer.id), why, remark=True),
                     *self._findings.take(pointer.path),
                 ]
 
-    def _take(self, path: str) -> list[Entry]:
+    def _take(self, path: str) -> list[Passage]:
         return self._findings.take(self._path + path)
 
-    def _question(self, seat: Any, id: Any, text: str | None, at: Asked | None) -> list[Entry]:
+    def _question(self, seat: Any, id: Any, text: str | None, at: Asked | None) -> list[Passage]:
         label = _label(seat, id)
-        entries = [
-            Entry("question", label, "[redacted]", remark=True)
+        passages = [
+            Passage("question", label, "[redacted]", remark=True)
             if text is None
             else quote("question", label, text)
         ]
         key = id if isinstance(id, int) else at
         pointers = self._unmet.pop(key, ()) if key else ()
         if self._findings:
-            entries += self._findings.take(*(pointer.path for pointer in pointers))
+            passages += self._findings.take(*(pointer.path for pointer in pointers))
             if id in self._entries_by_id:
-                entries += self._take(f"/unanswered/{self._entries_by_id[id]}")
-        return entries
+                passages += self._take(f"/unanswered/{self._entries_by_id[id]}")
+        return passages
 
     def _add_conversation(
         self, request: dict[str, Any], asked: dict[int, list[ResolvedQuestion]], unlisted: set[int]
     ) -> None:
         model, turns = request.get("model"), request.get("messages")
         self.profile.append(quote("fact", "Model", model if isinstance(model, str) else UNREADABLE))
-        self.profile += turn_entries(request.get("system") or [], "aside", "System prompt")
+        self.profile += turn_passages(request.get("system") or [], "aside", "System prompt")
         pointed_from = {pointer.at: pointer.round for pointer in self._pointers}
-        entries, after_batch = self.profile, False
+        passages, after_batch = self.profile, False
         for index, turn in enumerate(turns if isinstance(turns, list) else [turns]):
             role, content = role_and_content(turn)
             at, questions = Asked("message", index), asked.get(index)
@@ -144,57 +144,57 @@ class WitnessPart:
             speaker = f"{role.title()} turn" if role else "Turn"
             is_notable = bool(findings) or at in pointed_from or index in unlisted
             if questions:
-                entries = self.rounds[questions[0].round]
-                entries += framing_entries(content, "question" if index in unlisted else "aside")
+                passages = self.rounds[questions[0].round]
+                passages += framing_passages(content, "question" if index in unlisted else "aside")
                 for question in questions:
-                    entries += self._question(question.seat, question.id, question.text, at)
+                    passages += self._question(question.seat, question.id, question.text, at)
             elif after_batch and role in ("assistant", None):
-                entries += answer_entries(content)
+                passages += answer_passages(content)
             elif role != "assistant" and is_notable:
                 # What cannot be read as a batch is shown as it stands.
-                if at in pointed_from or entries is self.profile:
-                    entries = self.rounds[pointed_from.get(at)]
-                entries += turn_entries(content, "question", speaker)
+                if at in pointed_from or passages is self.profile:
+                    passages = self.rounds[pointed_from.get(at)]
+                passages += turn_passages(content, "question", speaker)
             else:
-                entries += turn_entries(content, "aside", speaker)
-            entries += findings
+                passages += turn_passages(content, "aside", speaker)
+            passages += findings
             after_batch = bool(questions or is_notable) and role != "assistant"
 
     def _add_exchange(
         self, index: int, exchange: AgoraExchange, resolved: list[ResolvedQuestion]
     ) -> None:
         at, path = Asked("message", index), f"/record/{index}"
-        entries = self.rounds[number(part(exchange, "round"))]
+        passages = self.rounds[number(part(exchange, "round"))]
         if isinstance(exchange, str):
-            entries += [quote("gap", "Exchange", exchange), *self._take(path)]
+            passages += [quote("gap", "Exchange", exchange), *self._take(path)]
             return
         reasons = {question.id: question.why for question in resolved if question.why}
         numbered = enumerate(each(exchange.questions))
         for why, run in groupby(numbered, lambda item: reasons.get(part(item[1], "id"))):
             for nth, question in run:
                 seat, id = part(question, "seat"), part(question, "id")
-                entries += self._question(seat, id, part(question, "question"), at)
+                passages += self._question(seat, id, part(question, "question"), at)
                 if self._findings:
-                    entries += self._take(f"{path}/questions/{nth}")
+                    passages += self._take(f"{path}/questions/{nth}")
             if exchange.answer is None:
-                entries.append(_no_answer(why))
+                passages.append(_no_answer(why))
         if exchange.answer is not None:
-            entries += [_reply("answer", "Answer", exchange.answer), *self._take(f"{path}/answer")]
+            passages += [_reply("answer", "Answer", exchange.answer), *self._take(f"{path}/answer")]
         for nth, late in enumerate(each(exchange.late)):
-            entries += [_reply("late", "Late message", late), *self._take(f"{path}/late/{nth}")]
-        entries += self._take(path)
+            passages += [_reply("late", "Late message", late), *self._take(f"{path}/late/{nth}")]
+        passages += self._take(path)
 
     def _add_unanswered(self, unanswered: list[tuple[int, Any]]) -> None:
         def outcome(item: tuple[int, Any]) -> tuple[int | None, Unheard]:
             return number(part(item[1], "round")), part(item[1], "why")
 
         for (round, why), run in groupby(unanswered, outcome):
-            entries = self.rounds[round]
+            passages = self.rounds[round]
             for index, entry in run:
                 seat, id, text = (part(entry, name) for name in ("seat", "id", "question"))
-                entries += self._question(seat, id, text, Asked("unanswered", index))
-                entries += self._take(f"/unanswered/{index}")
-            entries.append(_no_answer(why))
+                passages += self._question(seat, id, text, Asked("unanswered", index))
+                passages += self._take(f"/unanswered/{index}")
+            passages.append(_no_answer(why))
 
 
 def number(value: object) -> int | None:
@@ -207,17 +207,17 @@ def _label(seat: Any, id: object) -> str:
     return f"{asker} #{id}" if isinstance(id, int) else asker
 
 
-def _reply(tone: Tone, label: str, message: object) -> Entry:
+def _reply(tone: Tone, label: str, message: object) -> Passage:
     sent_at = part(message, "sent_at")
     time = str(sent_at)[:16].replace("T", " ") if isinstance(sent_at, Timestamp) else ""
     if not (text := part(message, "text")).strip():
-        return Entry(tone, label, "[no text]", True, time)
+        return Passage(tone, label, "[no text]", True, time)
     return quote(tone, label, text, time)
 
 
-def _no_answer(why: Unheard | str | None) -> Entry:
+def _no_answer(why: Unheard | str | None) -> Passage:
     if why is None:
-        return Entry("gap", "No answer", "The record does not say why", remark=True)
+        return Passage("gap", "No answer", "The record does not say why", remark=True)
     if isinstance(why, str):
         return quote("gap", "No answer", why)
     details = [
@@ -226,4 +226,4 @@ def _no_answer(why: Unheard | str | None) -> Entry:
         if detail is not None
     ]
     text = ": ".join([_REASONS.get(why.reason, why.reason), *details])
-    return Entry("gap", "No answer", text, remark=True)
+    return Passage("gap", "No answer", text, remark=True)

@@ -5,7 +5,7 @@ from typing import Any
 from onrecord._core import encode_json
 from onrecord._core.witness import is_marker
 from onrecord._transcript.gaps import quote
-from onrecord._transcript.view import Entry, Tone
+from onrecord._transcript.view import Passage, Tone
 from onrecord.witness._model import UNREADABLE
 
 
@@ -19,29 +19,29 @@ def role_and_content(turn: Any) -> tuple[str | None, Any]:
     )
 
 
-def turn_entries(content: Any, tone: Tone, label: str) -> list[Entry]:
-    """An entry for each block, in order. Text blocks get `tone` and `label`."""
+def turn_passages(content: Any, tone: Tone, label: str) -> list[Passage]:
+    """A passage for each block, in order. Text blocks get `tone` and `label`."""
     blocks = content if isinstance(content, list) else [content]
-    return [_entry(block, tone, label) for block in blocks]
+    return [_passage(block, tone, label) for block in blocks]
 
 
-def answer_entries(content: Any) -> list[Entry]:
-    """The entries for a reply to a batch. If it has no text, one says so."""
-    entries = turn_entries(content, "answer", "Answer")
-    entries = [entry for entry in entries if entry.tone != "answer" or entry.text.strip()]
-    if any(entry.tone == "answer" for entry in entries):
-        return entries
-    return [*entries, Entry("answer", "Answer", "[no text]", remark=True)]
+def answer_passages(content: Any) -> list[Passage]:
+    """The passages for a reply to a batch. If it has no text, one says so."""
+    passages = turn_passages(content, "answer", "Answer")
+    passages = [passage for passage in passages if passage.tone != "answer" or passage.text.strip()]
+    if any(passage.tone == "answer" for passage in passages):
+        return passages
+    return [*passages, Passage("answer", "Answer", "[no text]", remark=True)]
 
 
-def framing_entries(content: Any, tone: Tone) -> list[Entry]:
+def framing_passages(content: Any, tone: Tone) -> list[Passage]:
     """All of a turn that puts questions, but for its last text, which holds them."""
-    entries = turn_entries(content, tone, "Framing")
-    del entries[max(index for index, entry in enumerate(entries) if entry.label == "Framing")]
-    return entries
+    passages = turn_passages(content, tone, "Framing")
+    del passages[max(index for index, passage in enumerate(passages) if passage.label == "Framing")]
+    return passages
 
 
-def _entry(block: Any, tone: Tone, label: str) -> Entry:
+def _passage(block: Any, tone: Tone, label: str) -> Passage:
     match block:
         case str(text) | {"type": "text", "text": str(text)}:
             return quote(tone, label, text)
@@ -50,8 +50,8 @@ def _entry(block: Any, tone: Tone, label: str) -> Entry:
         case {"type": "thinking", "thinking": str(text)} if text:
             return quote("aside", "Thinking", text)
         case {"type": "thinking" | "redacted_thinking"}:
-            return Entry("aside", "Thinking", "[not in the record]", remark=True)
+            return Passage("aside", "Thinking", "[not in the record]", remark=True)
         case _:
-            return Entry(
+            return Passage(
                 "fact" if tone == "question" else "aside", "Other block", encode_json(block)
             )

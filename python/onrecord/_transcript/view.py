@@ -1,7 +1,7 @@
 """What the renderers are given: a script, with labels in the margin and texts beside them.
 
 Headings, labels and times are onrecord's own words. Whatever a record or a file name may hold
-is in an entry's `text`, so that is the one thing that a renderer must keep in its place.
+is in a passage's `text`, so that is the one thing that a renderer must keep in its place.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ Tone: TypeAlias = Literal[
 ]
 
 
-class Entry(NamedTuple):
+class Passage(NamedTuple):
     """One labelled text. A `remark` speaks about the record, where other texts quote it."""
 
     tone: Tone
@@ -33,11 +33,11 @@ class Entry(NamedTuple):
     time: str = ""
 
 
-Group: TypeAlias = Sequence[Entry]
+Group: TypeAlias = Sequence[Passage]
 
 
 class Section(NamedTuple):
-    """A round, say, with a group of entries for each witness."""
+    """A round, say, with a group of passages for each witness."""
 
     heading: str
     groups: Sequence[Group]

@@ -106,7 +106,7 @@ pub fn parse<'py>(text: &Str<'py>) -> PyResult<Value<'py>> {
 
 fn parse_units<'py, C: Chars + ?Sized>(py: Python<'py>, text: &C) -> PyResult<Value<'py>> {
     let mut quoted = Vec::with_capacity(16);
-    let outline = batch::parse(text, |question| quoted.push(question))?;
+    let overview = batch::parse(text, |question| quoted.push(question))?;
     let extra = no_extra(py)?;
     let mut scratch = C::buffer(1024);
     let mut questions = Vec::with_capacity(quoted.len());
@@ -121,7 +121,7 @@ fn parse_units<'py, C: Chars + ?Sized>(py: Python<'py>, text: &C) -> PyResult<Va
         questions.push(QUESTION.build_leaf(py, fields)?);
     }
     let questions = PyTuple::new(py, questions)?.into_any();
-    BATCH.build(py, [outline.round.to_py(py)?, questions, extra.clone()])
+    BATCH.build(py, [overview.round.to_py(py)?, questions, extra.clone()])
 }
 
 /// Add a backslash after the digits of a line that could pass for a question's id.

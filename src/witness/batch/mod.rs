@@ -8,7 +8,7 @@ mod render;
 use std::fmt::{self, Display};
 
 pub use escape::{escape, unescape};
-pub use parse::{Outline, Quoted, parse};
+pub use parse::{Overview, Quoted, parse};
 pub use render::{Question, push_question, render, render_into};
 
 /// What every batch opens with. The round and `)` follow.
@@ -73,14 +73,14 @@ mod tests {
         assert_eq!(render(3, &questions).unwrap(), TEXT);
 
         let mut read = Vec::new();
-        let outline = parse(TEXT, |q| {
+        let overview = parse(TEXT, |q| {
             read.push((q.id.get(), q.seat, q.text().into_owned()))
         });
-        let expected = Outline {
+        let expected = Overview {
             round: 3,
             canonical: true,
         };
-        assert_eq!(outline, Ok(expected));
+        assert_eq!(overview, Ok(expected));
         assert_eq!(read, asked.map(|(id, seat, text)| (id, seat, text.into())));
     }
 
@@ -100,8 +100,8 @@ mod tests {
             (" y\n", " y"),
             (" y\n", " y\n\n"),
         ] {
-            let outline = parse(&*TEXT.replace(from, to), drop).unwrap();
-            assert!(!outline.canonical, "{to:?}");
+            let overview = parse(&*TEXT.replace(from, to), drop).unwrap();
+            assert!(!overview.canonical, "{to:?}");
         }
     }
 

@@ -11,7 +11,7 @@ use crate::witness::lines::Lines;
 
 /// What a batch says besides its questions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outline {
+pub struct Overview {
     /// The round in its heading.
     pub round: u32,
     /// Whether rendering its questions gives the same bytes.
@@ -86,7 +86,7 @@ const LONE_SEPARATOR: &str = "`>` alone must stand between two questions";
 pub fn parse<'t, C: Chars + ?Sized>(
     text: &'t C,
     each: impl FnMut(Quoted<'t, C>),
-) -> Result<Outline, BatchError> {
+) -> Result<Overview, BatchError> {
     let is_ended = text.byte(text.size().wrapping_sub(1)) == Some(b'\n');
     let mut lines = Lines::new(&text[..text.size() - usize::from(is_ended)]);
     let title = lines.next().unwrap_or(text);
@@ -121,7 +121,7 @@ pub fn parse<'t, C: Chars + ?Sized>(
         return Err(BatchError::new(Some(number), "the batch has no questions"));
     }
     let canonical = parser.canonical && parser.after == After::Question;
-    Ok(Outline { round, canonical })
+    Ok(Overview { round, canonical })
 }
 
 fn read_title<C: Chars + ?Sized>(line: &C) -> Option<(u32, bool)> {

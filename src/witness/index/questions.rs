@@ -318,7 +318,7 @@ impl<'a> QuestionIndex<'a> {
             twin: None,
         };
         let (round, canonical) = if text.starts_with(batch::HEADING) {
-            let outline = batch::parse(text, |question| {
+            let overview = batch::parse(text, |question| {
                 let (id, seat, hidden) = (question.id, question.seat, is_marker(question.span));
                 let wording = (!hidden).then_some(Wording::Quoted(question));
                 if hidden {
@@ -326,8 +326,8 @@ impl<'a> QuestionIndex<'a> {
                 }
                 self.mentions.push(mention(Some(id), Some(seat), wording));
             });
-            let round = outline.as_ref().ok().map(|outline| outline.round);
-            (round, outline.map(|outline| outline.canonical))
+            let round = overview.as_ref().ok().map(|overview| overview.round);
+            (round, overview.map(|overview| overview.canonical))
         } else if let Some((seat, round, question)) = lone_question(text) {
             let wording = self.need(&question).cloned().map(Wording::Text);
             let seat = self.need(&seat).copied();
