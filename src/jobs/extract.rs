@@ -24,6 +24,8 @@ pub struct Extracted {
     pub errors: u64,
     /// How many warnings it has in all.
     pub warnings: u64,
+    /// Whether it is still in force, if its download says.
+    pub standing: Option<String>,
 }
 
 impl Extracted {
@@ -35,6 +37,7 @@ impl Extracted {
             findings: Vec::new(),
             errors: 0,
             warnings: 0,
+            standing: None,
         }
     }
 }
@@ -75,6 +78,8 @@ impl Job for Extract {
             Err(_) => ("unreadable", ""),
         };
         let mut record = Extracted::new(entry.position, kind, json);
+        let download = entry.log_entry.as_ref();
+        record.standing = download.and_then(|members| members.string("standing").map(Into::into));
         let mut findings = FindingMaker::new(entry);
         let mut keep = |fault: Fault| {
             match fault.code.severity() {

@@ -118,6 +118,7 @@ impl Deliver for Queue {
                 findings.collect::<PyResult<Vec<_>>>()?,
                 record.errors,
                 record.warnings,
+                record.standing,
             ))?;
         }
         records.into_py_any(py)

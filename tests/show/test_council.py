@@ -226,3 +226,9 @@ def test_a_testimony_under_a_respelled_name_is_shown_as_it_is_checked(tmp_path):
     shown = show(tmp_path, decision)
     assert "Were agents told" in shown
     assert "witness-mismatch" in shown
+
+
+def test_an_overruled_decision_says_so():
+    lines = script(run(ROOT / "tests" / "data" / "witness" / "overruled.json").stdout)
+    assert "Standing: overruled" in lines
+    assert not any(line.startswith("Standing") for line in script(run(EXAMPLE).stdout))

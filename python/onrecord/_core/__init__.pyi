@@ -70,4 +70,6 @@ def validate(listing: Listing, chosen: Options, format: str) -> Scan[str, Report
 # On the way, it gives the fields of each `Extracted`. Its outcome is the problems.
 def extract(
     listing: Listing, chosen: Options, line: int | None
-) -> Scan[list[tuple[str, int, str, str, list[Finding], int, int]], tuple[str, ...]]: ...
+) -> Scan[
+    list[tuple[str, int, str, str, list[Finding], int, int, str | None]], tuple[str, ...]
+]: ...

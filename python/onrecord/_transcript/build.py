@@ -19,6 +19,7 @@ class Extracted(NamedTuple):
     findings: list[Finding]
     errors: int
     warnings: int
+    standing: str | None
 
 
 def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcript:
@@ -44,5 +45,6 @@ def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcr
         case _:
             transcript = Transcript("Unreadable record", [])
     place = Passage("fact", "File", f"{record.file}:{record.line}", remark=True)
-    summary = [*transcript.summary, place, *findings.summary()]
+    standing = [Passage("fact", "Standing", record.standing)] if record.standing else []
+    summary = [*transcript.summary, *standing, place, *findings.summary()]
     return transcript._replace(summary=sorted(summary, key=lambda passage: passage.tone == "aside"))
