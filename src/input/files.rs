@@ -11,7 +11,8 @@ const JSON: &[&str] = &["json", "jsonl", "ndjson", "traj"];
 const COMPRESSED: &[&str] = &["gz", "gzip", "zst", "zstd", "xz", "bz2", "bzip2"];
 /// The archives and kinds of compression that are not read.
 const PACKED: &[&str] = &[
-    "zip", "tar", "tgz", "txz", "tbz", "tbz2", "tzst", "7z", "rar", "lz4", "lz", "lzma", "br", "sz",
+    "zip", "tar", "tgz", "txz", "tbz", "tbz2", "tzst", "7z", "rar", "lz4", "lz", "lzma", "br",
+    "sz", "z", "zipx",
 ];
 
 /// Whether `path` stands for standard input.
@@ -90,7 +91,8 @@ impl Search {
             Err(_) if path.is_symlink() => Some("the link leads nowhere"),
             Err(_) => return self.add_to_read(path, Some(0)),
             Ok(metadata) if metadata.is_dir() => return self.add_to_read(path, Some(0)),
-            Ok(_) if has(PACKED) => {
+            // The `br` of `texts.br.json` is no compression.
+            Ok(_) if has(PACKED) && !ends_with_json(&path) => {
                 Some("it is an archive, or compressed in a way that is not read")
             }
             Ok(metadata) if has(JSON) && metadata.is_file() => {
@@ -136,6 +138,11 @@ fn has_suffix(name: &OsStr, suffixes: &[&str]) -> bool {
             .iter()
             .any(|s| word.eq_ignore_ascii_case(s.as_bytes()))
     })
+}
+
+fn ends_with_json(path: &Path) -> bool {
+    let last = path.extension().unwrap_or_default();
+    JSON.iter().any(|suffix| last.eq_ignore_ascii_case(suffix))
 }
 
 /// What two links to one file have in common.

@@ -83,6 +83,9 @@ fn choose<'j>(
         {
             Opened::unknown(json, "a log entry whose content is an array")
         }
+        Some(Opened::List(list)) if is_empty_list(list) && tells_more(members) => {
+            Opened::unknown(json, describe(members))
+        }
         Some(content) => content,
         None if served == Some(Served::Aside) => Opened::one(json, Record::Skipped),
         None if types.iter().any(Option::is_some) => {
@@ -164,6 +167,18 @@ fn note_omissions<'j>(wrapper: &Members<'j>, omissions: &mut Omissions<'j>) {
         }),
         _ => attachment.skip(),
     });
+}
+
+fn is_empty_list(json: &str) -> bool {
+    json.strip_prefix('[').map(str::trim_ascii_start) == Some("]")
+}
+
+/// Whether a wrapper has an error, or a list of objects. Then its empty content is no last page.
+fn tells_more(wrapper: &Members) -> bool {
+    wrapper.0.iter().any(|(key, json)| match &**key {
+        "error" | "errors" => !is_empty_list(json) && !matches!(*json, "null" | "false" | "\"\""),
+        _ => (json.strip_prefix('[')).is_some_and(|rest| rest.trim_ascii_start().starts_with('{')),
+    })
 }
 
 /// An object that is no record, by the keys that it has and those that it lacks.

@@ -82,6 +82,7 @@ def test_other_files_are_counted(tmp_path):
         ("old.gz", gzip.compress(lines(BAD)), "no JSON suffix"),
         ("old.zip", zipped(lines(BAD)), "an archive"),
         ("old.jsonl.tar.gz", gzip.compress(tarred(lines(BAD))), "an archive"),
+        ("old.Z", b"\x1f\x9d\x90", "not read"),
         ("lost.jsonl", b"", "empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -150,6 +151,26 @@ def test_a_wrapper_over_the_limit_leaves_the_job_undone(tmp_path, start):
     report = report_of(path)
     (problem,) = report.problems
     assert (report.records, report.errors, "jq -c '.data[]'" in problem) == (1, 0, True)
+
+
+@pytest.mark.parametrize("name", ["texts.br.json", "plan.z.JSONL", "from.zip.json"])
+def test_a_name_that_ends_in_json_is_no_archive(tmp_path, name):
+    write(tmp_path / name, lines(BAD))
+    assert found(onrecord.validate(tmp_path)) == [(1, "schema")]
+
+
+@pytest.mark.parametrize(
+    ("beside", "expected"),
+    [
+        ({"error": "rate limited"}, [(2, "unknown-record")]),
+        ({"errors": ["rate limited"]}, [(2, "unknown-record")]),
+        ({"items": [BAD]}, [(2, "unknown-record")]),
+        ({"error": None, "errors": [], "page": {"next": None}}, []),
+    ],
+)
+def test_an_empty_list_hides_neither_an_error_nor_records(tmp_path, beside, expected):
+    path = write(tmp_path / "a", lines(GOOD, {"data": [], **beside}))
+    assert found(onrecord.validate(path)) == expected
 
 
 def test_only_skipped_entries_are_no_records():
