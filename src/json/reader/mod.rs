@@ -4,6 +4,8 @@
 //! starts `jiter` at its offset for any other. So `jiter` has the last word on the grammar, and
 //! every syntax error is its own.
 
+mod object;
+
 use std::borrow::Cow;
 use std::fmt::Display;
 
@@ -53,12 +55,6 @@ pub struct Reader<'j> {
     wrong_values: Vec<Fault>,
     /// The keys of the outermost object, while [`Reader::rooted`] wants them.
     root_keys: Option<Vec<Cow<'j, str>>>,
-}
-
-/// An object that is being read.
-pub struct OpenObject {
-    /// `{` until the first member has been read, and then `,`.
-    before_key: u8,
 }
 
 /// What [`Reader::rooted`] met while a value was read.
@@ -204,110 +200,6 @@ impl<'j> Reader<'j> {
         Ok(())
     }
 
-    /// Reads an object: `member` gets each key and consumes its value.
-    #[inline(always)]
-    pub fn object(
-        &mut self,
-        member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
-    ) -> Result<()> {
-        let object = self.open_object()?;
-        self.other_members(object, member)
-    }
-
-    /// Starts on an object, for [`members!`](super::members).
-    #[inline(always)]
-    pub fn open_object(&mut self) -> Result<OpenObject> {
-        self.enter(Kind::Object)?;
-        Ok(OpenObject { before_key: b'{' })
-    }
-
-    /// Reads the next member with `value`, but only if its key is `key`, plainly spelled.
-    #[inline(always)]
-    pub fn member_if(
-        &mut self,
-        object: &mut OpenObject,
-        key: &'static str,
-        value: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let Some(at) = steps::expected_key(self.bytes(), self.at, object.before_key, key) else {
-            return Ok(());
-        };
-        (self.at, object.before_key) = (at, b',');
-        self.note_key(&key.into());
-        self.under(key, value)
-    }
-
-    /// Reads the members that are left, and ends the object.
-    #[inline(always)]
-    pub fn other_members(
-        &mut self,
-        mut object: OpenObject,
-        mut member: impl FnMut(&mut Self, &Cow<'j, str>) -> Result<()>,
-    ) -> Result<()> {
-        while let Some(key) = self.next_key(&mut object)? {
-            let key = key.get();
-            self.note_key(&key);
-            self.under(&key, |value| member(value, &key))?;
-        }
-        Ok(())
-    }
-
-    /// Ends the object if it has no more members, and tells whether it did.
-    #[inline(always)]
-    pub fn ends(&mut self, object: &OpenObject) -> bool {
-        let end = steps::object_end(self.bytes(), self.at).filter(|_| object.before_key == b',');
-        if let Some(end) = end {
-            (self.at, self.depth) = (end, self.depth - 1);
-        }
-        end.is_some()
-    }
-
-    /// The next key, or None at the end of the object.
-    #[inline(always)]
-    fn next_key(&mut self, object: &mut OpenObject) -> Result<Option<Text<'j>>> {
-        if let Some((token, at)) = steps::short_key(self.bytes(), self.at, object.before_key) {
-            (self.at, object.before_key) = (at, b',');
-            return Ok(Some(Text::from_token(&self.json[token], false)));
-        }
-        match self.ends(object) {
-            true => Ok(None),
-            false => self.unusual_key(std::mem::replace(&mut object.before_key, b',')),
-        }
-    }
-
-    #[inline(never)]
-    fn unusual_key(&mut self, before_key: u8) -> Result<Option<Text<'j>>> {
-        let json = self.json;
-        let key = self.step(|jiter| {
-            let spelled = match before_key {
-                b'{' => jiter.next_object_bytes()?,
-                _ => jiter.next_key_bytes()?,
-            };
-            Ok(spelled.map(|spelled| {
-                let start = spelled.as_ptr().addr() - json.as_ptr().addr();
-                Text::from_token(
-                    &json[start - 1..=start + spelled.len()],
-                    spelled.contains(&b'\\'),
-                )
-            }))
-        })?;
-        match key {
-            Some(_) => self.at = steps::past_blanks(self.bytes(), self.at),
-            None => self.depth -= 1,
-        }
-        Ok(key)
-    }
-
-    #[inline(always)]
-    #[allow(clippy::ptr_arg)] // A borrowed key stays borrowed.
-    fn note_key(&mut self, key: &Cow<'j, str>) {
-        if self.depth == 1
-            && let Some(keys) = &mut self.root_keys
-        {
-            keys.push(key.clone());
-        }
-    }
-
     /// Passes over any value, checking its syntax and depth.
     #[inline(always)]
     pub fn skip(&mut self) -> Result<()> {
@@ -406,18 +298,6 @@ impl<'j> Reader<'j> {
             wrong_values: root.wrong_values,
         };
         (read, met)
-    }
-
-    /// Looks ahead in the next object, for the first key that `pick` makes something of.
-    pub fn find_key<T>(&self, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let mut ahead = Self::new(self.rest_text());
-        let mut object = ahead.open_object().ok()?;
-        loop {
-            if let Some(picked) = pick(&ahead.next_key(&mut object).ok()??.get()) {
-                return Some(picked);
-            }
-            ahead.skip().ok()?;
-        }
     }
 
     /// Checks that only white space is left.
