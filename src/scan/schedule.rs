@@ -11,7 +11,7 @@ use crate::input::frame::Framer;
 use crate::input::stream::Meter;
 
 /// Work stops running ahead when this many bytes of results wait to be collected.
-const MAX_HELD: usize = 4 << 20;
+const MAX_HELD: usize = 2 << 20;
 const PIECE_OVERHEAD: usize = 512;
 
 /// A job's output for a stretch of a file.

@@ -19,7 +19,7 @@ use crate::record::{Entry, LogFile, SHAPES};
 const MAX_THREADS: usize = 256;
 
 /// One value may be a list of millions of records, whose results must not pile up.
-const MAX_PIECE_WEIGHT: usize = 1 << 20;
+const MAX_PIECE_WEIGHT: usize = 256 << 10;
 
 /// How many threads to use: those `chosen`, or else one for each core.
 pub fn thread_count(chosen: Option<NonZeroUsize>) -> usize {

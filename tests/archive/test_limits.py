@@ -123,14 +123,17 @@ def test_memory_follows_neither_size_nor_findings(tmp_path, start, item, end, th
 @linux
 @pytest.mark.parametrize(
     ("command", "most"),
-    [("validate", 200e6), ("validate --format=json", 200e6), ("show", 500e6)],
+    [("validate --strict", 200e6), ("validate --strict --format=json", 200e6), ("show", 500e6)],
 )
 def test_one_record_with_a_million_findings_fits_in_memory(tmp_path, command, most):
-    questions = ">\n".join(["> 1. Who asks this again?\n"] * 1_000_001)
+    questions = ">\n".join(f"> {id}. Who asks this?\n" for id in range(1, 1_000_001))
     batch = f"## Questions from the Council (round 1)\n\n### Artist\n{questions}"
     turns = [{"role": "user", "content": batch}, {"role": "assistant", "content": "No."}]
     request = {"model": "example-model", "messages": turns, "max_tokens": 1}
-    path = write(tmp_path / "a", lines({**GOOD, "record": request}))
+    content = compact({**GOOD, "record": request})
+    attachment = {"name": "witness-a.json", "note": "", "content": content}
+    unlisted = {"id": "x", "title": "No pointers", "rounds": [], "attachments": [attachment]}
+    path = write(tmp_path / "a", lines(unlisted))
     status, _, peak = capped(path, *command.split(), output=subprocess.DEVNULL)
     assert (status, peak < most) == (0 if command == "show" else 1, True), peak
 

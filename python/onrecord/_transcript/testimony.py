@@ -85,6 +85,7 @@ class WitnessPart:
                 in_record[question.at.index].append(question)
             elif question.at:
                 unsent.add(question.at.index)
+        questions.clear()
         entries = dict(enumerate(each(testimony.unanswered)))
         # The findings on an exchange's copy in `unanswered` go beside the question itself.
         self._entries_by_id = {
@@ -143,10 +144,14 @@ class WitnessPart:
             findings = self._take(f"/record/messages/{index}")
             speaker = f"{role.title()} turn" if role else "Turn"
             is_notable = bool(findings) or at in pointed_from or index in unlisted
+            asks = bool(questions)
             if questions:
                 passages = self.rounds[questions[0].round]
                 passages += framing_passages(content, "question" if index in unlisted else "aside")
-                for question in questions:
+                # Each is let go as it is used, since a batch may have a million.
+                questions.reverse()
+                while questions:
+                    question = questions.pop()
                     passages += self._question(question.seat, question.id, question.text, at)
             elif after_batch and role in ("assistant", None):
                 passages += answer_passages(content)
@@ -158,7 +163,7 @@ class WitnessPart:
             else:
                 passages += turn_passages(content, "aside", speaker)
             passages += findings
-            after_batch = bool(questions or is_notable) and role != "assistant"
+            after_batch = (asks or is_notable) and role != "assistant"
 
     def _add_exchange(
         self, index: int, exchange: AgoraExchange, resolved: list[ResolvedQuestion]

@@ -36,7 +36,7 @@ pub fn decision_questions<'py>(decision: Value<'py>) -> PyResult<Bound<'py, PyLi
     let attached = Attached::read_all(&decision);
     Attached::verify_all(&attached)?;
     let index = DecisionIndex::new(&decision, &attached, &omissions);
-    resolve_decision(&index, appending_to(&questions))?;
+    resolve_decision(&index, appending_to(&questions, true))?;
     Ok(questions)
 }
 
@@ -87,7 +87,7 @@ fn outline_decision<'py>(py: Python<'py>, index: &DecisionIndex) -> PyResult<Val
 
 fn questions_of<'py>(py: Python<'py>, index: &QuestionIndex) -> Result<Bound<'py, PyList>> {
     let questions = PyList::empty(py);
-    resolve_testimony(index, appending_to(&questions))?;
+    resolve_testimony(index, appending_to(&questions, false))?;
     Ok(questions)
 }
 
@@ -118,19 +118,30 @@ static RESOLVED: Class<10> = Class::new(
     ],
 );
 
-fn appending_to<'py>(questions: &Bound<'py, PyList>) -> impl FnMut(Resolved) -> Result<()> {
+/// `may_repeat` says whether one question can come several times.
+fn appending_to<'py>(
+    questions: &Bound<'py, PyList>,
+    may_repeat: bool,
+) -> impl FnMut(Resolved) -> Result<()> {
     let py = questions.py();
     let mut made = Shared::default();
+    let mut last_place = (None, none(py));
     move |question| {
+        if last_place.0 != question.at {
+            last_place = (question.at, question.at.to_py(py)?);
+        }
         let fields = [
             question.round.to_py(py)?,
             question.seat.to_py(py)?,
             made.once(py, question.witness, |witness| witness.to_py(py))?,
             question.id.to_py(py)?,
-            made.once(py, question.text, |text| text.get().to_py(py))?,
+            match may_repeat {
+                true => made.once(py, question.text, |text| text.get().to_py(py))?,
+                false => question.text.map(|text| text.get()).to_py(py)?,
+            },
             made.once(py, question.answer, |answer| answer.to_py(py))?,
             made.once(py, question.why, |why| why.to_py(py))?,
-            question.at.to_py(py)?,
+            last_place.1.clone(),
             question
                 .unresolved
                 .map(|code| Cow::from(code.name()))

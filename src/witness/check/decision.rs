@@ -8,7 +8,7 @@ use super::pointers::{check_pointers, path_of};
 use crate::diagnostic::{Code, Diagnostics, quote};
 use crate::schema::{Field, Redactions};
 use crate::witness::ids::WitnessId;
-use crate::witness::index::{Attached, DecisionIndex, QuestionIndex};
+use crate::witness::index::{Attached, DecisionIndex, Nth, QuestionIndex};
 use crate::witness::model::{CouncilRound, Decision, Omissions};
 
 /// How to get a decision with all its testimonies.
@@ -141,25 +141,29 @@ fn report_omitted(witness: &WitnessId, path: &str, sink: &mut Diagnostics) {
 
 /// Tells whether no two questions of the decision share an id.
 fn check_ids_across(index: &DecisionIndex, sink: &mut Diagnostics) -> bool {
-    let (mut askers, mut are_distinct) = (HashMap::default(), true);
-    for witness in &index.witnesses {
+    let (mut askers, mut are_distinct) = (HashMap::<_, Nth>::default(), true);
+    for (nth, witness) in index.witnesses.iter().enumerate() {
         let Ok(questions) = &witness.questions else {
             continue;
         };
-        askers.reserve(questions.by_id.len());
+        let is_last = nth + 1 == index.witnesses.len();
+        askers.reserve(if is_last { 0 } else { questions.by_id.len() });
         for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
             let (id, mention) = same_id[0];
-            let first = *askers.entry(id).or_insert(&witness.id);
-            if *first != witness.id {
+            if let Some(first) = askers.get(&id) {
+                let first = &index.witnesses[first.get()].id;
                 let message = format_args!("id {id} is also that of a question to {first}");
                 sink.report(
                     Code::DUPLICATE_ID,
-                    path_of(witness, questions, mention),
+                    path_of(witness, questions, mention.get()),
                     message,
                 );
+                are_distinct = false;
+            } else if !is_last {
+                askers.insert(id, Nth::new(nth));
             }
-            let is_copy = |&(_, other): &(_, usize)| questions.mentions[other].is_copy();
-            are_distinct &= *first == witness.id && same_id[1..].iter().all(is_copy);
+            let is_copy = |&(_, other): &(_, Nth)| questions.mentions[other.get()].is_copy();
+            are_distinct &= same_id[1..].iter().all(is_copy);
         }
     }
     are_distinct

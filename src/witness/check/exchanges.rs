@@ -139,7 +139,9 @@ impl Checker<'_, '_> {
             return;
         }
         for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
-            let mut mentions = same_id.iter().map(|&(_, index)| &questions.mentions[index]);
+            let mut mentions = same_id
+                .iter()
+                .map(|&(_, index)| &questions.mentions[index.get()]);
             if mentions.clone().all(|mention| mention.nth.is_some())
                 && let Some(mention) = mentions.find(|mention| mention.answered == Some(false))
             {

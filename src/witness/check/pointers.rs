@@ -148,7 +148,9 @@ fn misdirected(questions: &QuestionIndex, pointer: &Pointer) -> Option<(Code, St
         Ok(found) => {
             let (mention, part) = (&questions.mentions[found], difference(found)?);
             // If the pointer agrees with the twin, the twins' own mismatch is the one fault.
-            mention.twin.map_or(Some(part), difference)?;
+            mention
+                .twin
+                .map_or(Some(part), |twin| difference(twin.get()))?;
             (mention, part)
         }
         Err(Code::QUESTION_MISMATCH) => {

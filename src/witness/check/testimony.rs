@@ -22,7 +22,12 @@ pub fn check_testimony(questions: &QuestionIndex, sink: &mut Diagnostics) {
     for mention in &questions.mentions {
         match mention.twin {
             Some(original) if mention.is_copy() => {
-                check_copy(questions, mention, &questions.mentions[original], sink);
+                check_copy(
+                    questions,
+                    mention,
+                    &questions.mentions[original.get()],
+                    sink,
+                );
             }
             _ => check_line_breaks(questions, mention, sink),
         }
@@ -45,7 +50,7 @@ fn check_turns(questions: &QuestionIndex, sink: &mut Diagnostics) {
     let Some(TestimonyRecord::Conversation(request)) = questions.testimony.record.known() else {
         return;
     };
-    let path = |index| questions.path_to(Asked::Message(index));
+    let path = |index| questions.path_to(Asked::Message(index as u32));
     for batch in questions
         .batches
         .iter()
@@ -85,7 +90,7 @@ fn check_batches(questions: &QuestionIndex, sink: &mut Diagnostics) {
         let mut report = |code, message: &dyn std::fmt::Display| {
             sink.report(
                 code,
-                questions.path_to(Asked::Message(batch.index)),
+                questions.path_to(Asked::Message(batch.index as u32)),
                 message,
             );
         };
@@ -171,7 +176,9 @@ fn check_copy(
 fn check_ids(questions: &QuestionIndex, sink: &mut Diagnostics) {
     for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
         let id = same_id[0].0;
-        let mentions = same_id.iter().map(|&(_, index)| &questions.mentions[index]);
+        let mentions = same_id
+            .iter()
+            .map(|&(_, index)| &questions.mentions[index.get()]);
         let mut distinct = mentions.filter(|mention| !mention.is_copy());
         let Some(first) = distinct.next() else {
             continue;

@@ -1,96 +1,14 @@
 //! An index of a testimony's questions, wherever each stands.
 
-use std::borrow::Cow;
-
 use super::user_turn::{lone_question, looks_like_batch};
+use super::{Mention, Nth, Wording};
 use crate::diagnostic::Code;
-use crate::json::Text;
 use crate::schema::{Field, Gap, List, Redactions, is_marker};
-use crate::witness::batch::{self, BatchError, Quoted};
-use crate::witness::ids::{QuestionId, Seat};
+use crate::witness::batch::{self, BatchError};
+use crate::witness::ids::QuestionId;
 use crate::witness::model::{
     AgoraExchange, Asked, Role, Testimony, TestimonyRecord, Turn, Unanswered,
 };
-
-/// A question's text, in whichever form the record has it.
-#[derive(Debug)]
-pub enum Wording<'a> {
-    /// Within a batch's text.
-    Quoted(Quoted<'a>),
-    /// As a JSON string.
-    Text(Text<'a>),
-}
-
-impl Wording<'_> {
-    /// The text itself.
-    pub fn get(&self) -> Cow<'_, str> {
-        match self {
-            Self::Quoted(quoted) => quoted.text(),
-            Self::Text(text) => text.get(),
-        }
-    }
-
-    /// Whether it is `text`.
-    pub fn is(&self, text: &Text) -> bool {
-        match self {
-            Self::Quoted(quoted) => quoted.text() == text.get(),
-            Self::Text(own) => own == text,
-        }
-    }
-}
-
-/// One mention of a question. Whatever is not known is None, and equals anything.
-#[derive(Debug)]
-pub struct Mention<'a> {
-    /// The turn, exchange or unanswered entry that holds it.
-    pub at: Asked,
-    /// Its index among an exchange's questions.
-    pub nth: Option<usize>,
-    /// None also for a question from before batches.
-    pub id: Option<QuestionId>,
-    /// Who asked.
-    pub seat: Option<Seat>,
-    /// When.
-    pub round: Option<u32>,
-    /// What.
-    pub wording: Option<Wording<'a>>,
-    /// Whether its batch got an answer.
-    pub answered: Option<bool>,
-    /// The other mention of the same question: one is in the record, one in `unanswered`.
-    pub twin: Option<usize>,
-}
-
-impl Mention<'_> {
-    /// The first of seat and round in which this differs from those given.
-    pub fn differs_from(&self, seat: Option<Seat>, round: Option<u32>) -> Option<&'static str> {
-        if self
-            .seat
-            .zip(seat)
-            .is_some_and(|(ours, theirs)| ours != theirs)
-        {
-            return Some("seat");
-        }
-        let differs = self
-            .round
-            .zip(round)
-            .is_some_and(|(ours, theirs)| ours != theirs);
-        differs.then_some("round")
-    }
-
-    /// Whether the two have the same text, as far as can be told.
-    pub fn same_text(&self, other: &Self) -> bool {
-        match (&self.wording, &other.wording) {
-            (Some(ours), Some(Wording::Text(theirs))) => ours.is(theirs),
-            (Some(ours), Some(theirs)) => ours.get() == theirs.get(),
-            _ => true,
-        }
-    }
-
-    /// Whether this only repeats a question of the record.
-    pub fn is_copy(&self) -> bool {
-        self.twin.is_some() && matches!(self.at, Asked::Unanswered(_))
-    }
-}
 
 /// A turn or exchange that puts questions.
 #[derive(Clone, Debug)]
@@ -134,7 +52,7 @@ pub struct QuestionIndex<'a> {
     /// Sorted by place: the record's questions, then the unanswered ones.
     pub mentions: Vec<Mention<'a>>,
     /// The id and index of each mention that has an id, sorted.
-    pub by_id: Vec<(QuestionId, usize)>,
+    pub by_id: Vec<(QuestionId, Nth)>,
     /// The turns that tell the witness something which is no question of a batch.
     pub unlisted_turns: Vec<(usize, Unlisted)>,
     /// Whether a redaction hides anything that the checks need.
@@ -149,7 +67,7 @@ impl<'a> QuestionIndex<'a> {
         let mut questions = Self {
             testimony,
             batches: Vec::new(),
-            mentions: Vec::with_capacity(9),
+            mentions: Vec::with_capacity(16),
             by_id: Vec::new(),
             unlisted_turns: Vec::new(),
             redactions: Redactions::default(),
@@ -166,7 +84,7 @@ impl<'a> QuestionIndex<'a> {
         }
         questions.need(&testimony.unanswered.0);
         for (index, entry) in testimony.unanswered.0.items().iter().enumerate() {
-            questions.add_unanswered(Asked::Unanswered(index), entry);
+            questions.add_unanswered(Asked::Unanswered(index as u32), entry);
         }
         questions.index_ids();
         questions
@@ -207,7 +125,7 @@ impl<'a> QuestionIndex<'a> {
     }
 
     /// The entries of `by_id` for one id.
-    pub fn with_id(&self, id: QuestionId) -> &[(QuestionId, usize)] {
+    pub fn with_id(&self, id: QuestionId) -> &[(QuestionId, Nth)] {
         let start = self.by_id.partition_point(|&(other, _)| other < id);
         let rest = &self.by_id[start..];
         &rest[..rest.partition_point(|&(other, _)| other == id)]
@@ -220,15 +138,19 @@ impl<'a> QuestionIndex<'a> {
         self.by_id
             .get(start)
             .filter(|&&(other, _)| other == id)
-            .map(|&(_, index)| index)
+            .map(|&(_, index)| index.get())
     }
 
     /// The index of the mention that a pointer leads to. In the record, the ids must agree.
     pub fn find(&self, at: Asked, id: Option<QuestionId>) -> Option<usize> {
         let first = match (at, id) {
             (Asked::Message(_), Some(id)) => {
-                let is_before = |&(other, i): &(_, usize)| (other, self.mentions[i].at) < (id, at);
-                self.by_id.get(self.by_id.partition_point(is_before))?.1
+                let is_before =
+                    |&(other, i): &(_, Nth)| (other, self.mentions[i.get()].at) < (id, at);
+                self.by_id
+                    .get(self.by_id.partition_point(is_before))?
+                    .1
+                    .get()
             }
             _ => self.mentions.partition_point(|mention| mention.at < at),
         };
@@ -251,7 +173,7 @@ impl<'a> QuestionIndex<'a> {
     /// A JSON pointer to a mention.
     pub fn path_of(&self, mention: &Mention) -> String {
         match mention.nth {
-            Some(nth) => format!("{}/questions/{nth}", self.path_to(mention.at)),
+            Some(nth) => format!("{}/questions/{}", self.path_to(mention.at), nth.get()),
             None => self.path_to(mention.at),
         }
     }
@@ -276,7 +198,7 @@ impl<'a> QuestionIndex<'a> {
         // Turns before the first batch are the witness's own prompt.
         let mut has_begun = false;
         for (index, turn) in turns.iter().enumerate() {
-            let at = Asked::Message(index);
+            let at = Asked::Message(index as u32);
             let Some(turn) = self.need_at(at, turn) else {
                 continue;
             };
@@ -308,7 +230,7 @@ impl<'a> QuestionIndex<'a> {
     fn add_user_text(&mut self, index: usize, text: &'a str, answered: Option<bool>) -> bool {
         let first = self.mentions.len();
         let mention = |id, seat, wording| Mention {
-            at: Asked::Message(index),
+            at: Asked::Message(index as u32),
             nth: None,
             id,
             seat,
@@ -339,7 +261,7 @@ impl<'a> QuestionIndex<'a> {
         if canonical.is_err() {
             self.mentions.truncate(first);
             self.opaque
-                .push((Asked::Message(index), Code::BATCH_MALFORMED));
+                .push((Asked::Message(index as u32), Code::BATCH_MALFORMED));
         }
         for mention in &mut self.mentions[first..] {
             mention.round = round;
@@ -354,7 +276,7 @@ impl<'a> QuestionIndex<'a> {
     }
 
     fn add_exchange(&mut self, index: usize, exchange: &'a Field<AgoraExchange<'a>>) {
-        let at = Asked::Message(index);
+        let at = Asked::Message(index as u32);
         let Some(exchange) = self.need_at(at, exchange) else {
             return;
         };
@@ -371,7 +293,7 @@ impl<'a> QuestionIndex<'a> {
             if let Some(question) = self.need_at(at, question) {
                 let mention = Mention {
                     at,
-                    nth: Some(nth),
+                    nth: Some(Nth::new(nth)),
                     id: self.need_at(at, &question.id).copied(),
                     seat: self.need(&question.seat).copied(),
                     round,
@@ -409,7 +331,7 @@ impl<'a> QuestionIndex<'a> {
         self.by_id.reserve_exact(mentions.len());
         let ids = mentions.iter().enumerate();
         self.by_id
-            .extend(ids.filter_map(|(index, mention)| Some((mention.id?, index))));
+            .extend(ids.filter_map(|(index, mention)| Some((mention.id?, Nth::new(index)))));
         self.by_id.sort_unstable();
         for same_id in self.by_id.chunk_by(|a, b| a.0 == b.0) {
             pair_twins(mentions, same_id);
@@ -418,19 +340,20 @@ impl<'a> QuestionIndex<'a> {
 }
 
 /// Pairs the record's questions with their entries in `unanswered`, the silent ones first.
-fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, usize)]) {
-    let in_record = same_id.partition_point(|&(_, i)| matches!(mentions[i].at, Asked::Message(_)));
+fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, Nth)]) {
+    let in_record =
+        same_id.partition_point(|&(_, i)| matches!(mentions[i.get()].at, Asked::Message(_)));
     let (put, entries) = same_id.split_at(in_record);
     let mut entries = entries.iter();
     for answered in [false, true] {
         for &(_, put) in put {
-            if (mentions[put].answered == Some(true)) == answered
+            if (mentions[put.get()].answered == Some(true)) == answered
                 && let Some(&(_, entry)) = entries.next()
                 // Beside an answered question, an entry with other text is another question.
-                && (!answered || mentions[put].same_text(&mentions[entry]))
+                && (!answered || mentions[put.get()].same_text(&mentions[entry.get()]))
             {
-                mentions[put].twin = Some(entry);
-                mentions[entry].twin = Some(put);
+                mentions[put.get()].twin = Some(entry);
+                mentions[entry.get()].twin = Some(put);
             }
         }
     }

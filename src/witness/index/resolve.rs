@@ -75,19 +75,21 @@ impl<'a> Answers<'a> {
 
     fn resolve<'s>(&'s self, mention: &'s Mention<'s>) -> Resolved<'s> {
         let testimony = self.questions.testimony;
-        let twin = mention.twin.map(|twin| &self.questions.mentions[twin]);
+        let twin = mention
+            .twin
+            .map(|twin| &self.questions.mentions[twin.get()]);
         let (first, last) = match twin {
             Some(twin) if mention.is_copy() => (twin, mention),
             twin => (mention, twin.unwrap_or(mention)),
         };
         let replies = match first.at {
-            Asked::Message(index) => self.by_batch.get(&index),
+            Asked::Message(index) => self.by_batch.get(&(index as usize)),
             Asked::Unanswered(_) => None,
         };
         let answer = replies.and_then(|replies| replies.answer.as_ref());
         let why = match last.at {
             Asked::Unanswered(index) if answer.is_none() => {
-                let entry = testimony.unanswered.0.items()[index].known();
+                let entry = testimony.unanswered.0.items()[index as usize].known();
                 entry.map(|entry| &entry.why)
             }
             _ => None,

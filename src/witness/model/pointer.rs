@@ -35,9 +35,9 @@ impl Object for WitnessQuestion<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Asked {
     /// In this turn or exchange.
-    Message(usize),
+    Message(u32),
     /// In this entry of `unanswered`.
-    Unanswered(usize),
+    Unanswered(u32),
 }
 
 impl Display for Asked {
@@ -53,8 +53,8 @@ impl WitnessQuestion<'_> {
     /// Where it points.
     pub fn at(&self) -> std::result::Result<Asked, Gap> {
         match (&self.message, &self.unanswered) {
-            (Some(index), None) => Ok(Asked::Message(*index.get()? as usize)),
-            (None, Some(index)) => Ok(Asked::Unanswered(*index.get()? as usize)),
+            (Some(index), None) => Ok(Asked::Message(*index.get()?)),
+            (None, Some(index)) => Ok(Asked::Unanswered(*index.get()?)),
             _ => Err(Gap::Invalid),
         }
     }
