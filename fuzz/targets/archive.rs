@@ -42,7 +42,7 @@ fn read(file: &[u8], block_bytes: usize, inspect: fn(&Entry)) -> (Tally, Option<
     loop {
         let more = framer.next(&mut block);
         let mut validate = |entry: &Entry| {
-            inspect(&entry);
+            inspect(entry);
             Validate::default().visit(entry, &mut tally);
         };
         block.visit(|position, stretch| read_entries(position, stretch, &mut validate));
