@@ -168,9 +168,9 @@ def _check_calls(happened: list[Event]) -> Iterator[tuple[str, str]]:
                 yield "output-late", event.partner.path
         elif any(e.kind == "said" or (e.kind == "result" and e.partner) for e in later):
             yield "call-unanswered", event.path
-        given = json.dumps([other.value for other in before if _is_given(other)]).lower()
+        given = json.dumps([[e.id, e.value] for e in before if _is_given(e)]).lower()
         for id in map(str.lower, _ids(event.value, is_id=False)):
-            if id not in given and id not in passed:
+            if id not in given and id.replace("-", "") not in given and id not in passed:
                 yield "id-not-seen", event.path
             passed.add(id)
 

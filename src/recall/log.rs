@@ -121,7 +121,9 @@ impl Log {
     }
 
     fn add_result(&mut self, mut result: ToolResult<Reader>) {
-        self.add_words(result.place, &result.output.payload);
+        for text in result.output.texts() {
+            self.add_words(result.place, text);
+        }
         result.output.drop_text();
         self.builder.conversation.results.push(owned_result(result));
     }

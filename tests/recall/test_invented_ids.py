@@ -39,7 +39,14 @@ def test_what_an_id_is(arguments, is_id):
         ([{"role": "system", "content": "order-K1LN7x"}], {}),
         (carried(json.dumps({"orders": {"K1LN7": {}}})), {}),
         (carried("No order K1LN7", is_error=True), {}),
+        (carried("", error={"message": "Try K1LN7."}), {}),
+        (carried({"content": [text("K1LN7")], "structuredContent": {"orders": 1}}), {}),
+        (carried(json.dumps({"content": [text("K1LN7")], "structuredContent": {}})), {}),
+        ([assistant(call("K1LN7")), tool(output("Started.", "K1LN7"))], {}),
+        ([user(text("Me.")) | {"name": "K1LN7"}], {}),
         ([], {"system": [text("K1LN7")]}),
+        ([], {"system_prompt": "K1LN7"}),
+        ([], {"config": {"system_instruction": "K1LN7"}}),
         ([], {"tools": [{"name": "book", "description": "Takes an id such as K1LN7."}]}),
     ],
 )
@@ -49,7 +56,13 @@ def test_what_supplies_an_id(earlier, members):
 
 
 @pytest.mark.parametrize(
-    ("said", "id"), [("W1234", "#W1234"), ("Zoë/7777", "ZOË/7777"), ('a"1234', 'a"1234')]
+    ("said", "id"),
+    [
+        ("W1234", "#W1234"),
+        ("Zoë/7777", "ZOË/7777"),
+        ('a"1234', 'a"1234'),
+        ("/p/12ab34cd", "12ab-34cd"),
+    ],
 )
 def test_signs_and_escapes_raise_no_false_alarm(said, id):
     assert codes(passing({"id": id}, user(text(said)))) == []
@@ -70,6 +83,7 @@ def test_the_agent_and_the_future_supply_nothing_and_an_id_is_reported_once():
         ([], {"cachedContent": "cachedContents/1"}),
         ([{"type": "compaction", "encrypted_content": "AAAA"}], {}),
         ([user({"type": "image", "source": {}})], {}),
+        ([user(text("This one.")) | {"images": ["AAAA"]}], {}),
         (carried([{"type": "image", "source": {}}]), {}),
         ([{"type": "web_search_call", "id": "w", "status": "completed"}], {}),
     ],

@@ -130,6 +130,18 @@ def test_ids_in_a_log():
     assert found_in(lines[1:]) == []
 
 
+@pytest.mark.parametrize(
+    ("base", "expected"), [(None, [("id-not-seen", 2)]), ({"thread_id": "earlier"}, [])]
+)
+def test_a_codex_log_may_go_on_from_another(base, expected):
+    call = {"type": "function_call", "call_id": "a", "name": "f", "arguments": '{"id": "K1LN7"}'}
+    lines = [
+        {"type": "session_meta", "payload": {"id": "s", "history_base": base}},
+        {"type": "response_item", "payload": call},
+    ]
+    assert found_in(lines) == expected
+
+
 def test_a_broken_line_is_an_error_and_the_others_are_read(tmp_path):
     lines = as_lines([HELLO, use("a"), result("a"), {"role": "user", "content": 7}, use("b")])
     path = tmp_path / "log.jsonl"

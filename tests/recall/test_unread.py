@@ -91,6 +91,54 @@ def test_an_unread_part_silences_the_checks_that_need_the_whole_trace(message, p
         assert caught[0].filename == __file__
 
 
+CHAT_CALL = {"id": "a", "type": "function", "function": {"name": "find", "arguments": "{}"}}
+CALLING = [
+    {"role": "assistant", "tool_calls": [CHAT_CALL]},
+    assistant({"type": "tool_use", "id": "a", "name": "find", "input": {}}),
+    assistant({"toolUse": {"toolUseId": "a", "name": "find", "input": {}}}),
+    {"role": "model", "parts": [{"functionCall": {"name": "find", "args": {}}}]},
+    {"type": "function_call", "id": "fc", "call_id": "a", "name": "find", "arguments": "{}"},
+    assistant(call("a", args={})),
+]
+
+
+@pytest.mark.parametrize("calling", CALLING)
+@pytest.mark.parametrize(
+    "placed",
+    [
+        lambda it: {"messages": [HELLO], "completion": {"choices": [{"message": it}]}},
+        lambda it: {"messages": [HELLO], "output": {"messages": [it]}},
+        lambda it: {"request": {"messages": [HELLO]}, "response": it},
+        lambda it: [HELLO, assistant(text("So.")) | {"raw": it}],
+        lambda it: [HELLO, {"type": "ai", "content": "So.", "raw": it}],
+        lambda it: [HELLO, {"type": "step", "steps": [it]}],
+    ],
+)
+def test_a_call_where_no_dialect_looks_is_reported(placed, calling):
+    assert codes(placed(calling)) == ["part-unread"]
+    with pytest.warns(UnreadPartWarning):
+        RecallTrace.from_messages(placed(calling))
+
+
+@pytest.mark.parametrize("calling", CALLING)
+def test_a_copy_of_a_call_is_no_loss(calling):
+    assert codes({"messages": [HELLO, calling | {"raw": calling}], "steps": [calling]}) == []
+
+
+def test_what_only_speaks_of_calls_is_skipped():
+    loop = {}
+    loop |= {"left": loop, "right": loop}
+    members = {"function_call": {"name": "find"}, "expected_tool_calls": [CHAT_CALL]}
+    assert codes({"messages": [HELLO]} | members) == []
+    assert not RecallTrace.from_messages({"messages": [HELLO], "notes": loop}).tools
+
+
+@pytest.mark.parametrize("key", ["functionCall", "toolUse"])
+def test_a_call_beside_text_in_one_part_is_read(key):
+    message = {"role": "model", "parts": [{"text": "", key: {"name": "find"}}]}
+    assert codes([message, HELLO]) == ["call-unanswered"]
+
+
 def test_what_cannot_matter_is_skipped():
     parts = [{"type": "thinking"}, {"type": "hologram", "beam": {}}, {"cachePoint": {}}, {}]
     message = assistant(*parts) | {"tool_calls": [], "toolCalls": [], "usage": {"tokens": 1}}

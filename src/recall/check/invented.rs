@@ -55,6 +55,11 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
         for_each_word(lowered, |_, text| runs.push(Run { text, limit, index }));
     }
     remove_supplied(&mut runs, &text);
+    // A link often has a UUID without the hyphens that the API wants.
+    let joined: Vec<_> = runs.iter().map(|run| run.text.replace('-', "")).collect();
+    let rejoined = runs.iter().zip(&joined);
+    let mut runs = Vec::from_iter(rejoined.map(|(run, text)| Run { text, ..*run }));
+    remove_supplied(&mut runs, &text);
     runs.dedup_by_key(|run| run.index);
 
     let mut may_be_counterparty = !runs.is_empty() && conversation.has_counterparty();
@@ -82,23 +87,23 @@ fn text_before(conversation: &Conversation, limit: Place) -> (String, Vec<(Place
         .said
         .iter()
         .filter(|said| said.speaker != Speaker::Assistant);
-    let results = conversation.results.iter();
-    let mut given: Vec<_> = (conversation
+    let said = said.map(|said| (said.place, &said.text));
+    let shown = conversation
         .shown
         .iter()
-        .map(|(place, shown)| (*place, shown)))
-    .chain(said.map(|said| (said.place, &said.text)))
-    .chain(results.map(|result| (result.place, &result.output.payload)))
-    .flat_map(|(place, payload)| payload.spellings().map(move |text| (place, text)))
-    .chain(
-        conversation
-            .outline
-            .words
-            .iter()
-            .map(|(place, words)| (*place, &**words)),
-    )
-    .filter(|(place, _)| *place < limit)
-    .collect();
+        .map(|(place, text)| (*place, text));
+    let results = conversation.results.iter();
+    let outputs = results
+        .clone()
+        .flat_map(|result| result.output.texts().map(|text| (result.place, text)));
+    let call_ids = results.filter_map(|result| Some((result.place, result.id.as_deref()?)));
+    let words = conversation.outline.words.iter();
+    let mut given: Vec<_> = (shown.chain(said).chain(outputs))
+        .flat_map(|(place, payload)| payload.spellings().map(move |text| (place, text)))
+        .chain(call_ids)
+        .chain(words.map(|(place, words)| (*place, &**words)))
+        .filter(|(place, _)| *place < limit)
+        .collect();
     given.sort_by_key(|(place, _)| *place);
     let mut all = String::with_capacity(given.iter().map(|(_, text)| text.len() + 1).sum());
     let ends = given.iter().map(|(place, text)| {

@@ -18,13 +18,16 @@ const REQUESTS: [&str; 6] = [
     "converse",
 ];
 const RESPONSES: [&str; 5] = ["response", "result", "body", "message", "modelOutput"];
+/// The keys under which a response has what the model answered.
+const ANSWERS: [&str; 4] = ["content", "choices", "output", "candidates"];
 const MAX_NESTING: usize = 2;
 
 /// What a request shows the agent before its messages.
 #[rustfmt::skip]
-const PREAMBLE: [&str; 8] = [
+const PREAMBLE: [&str; 13] = [
     "system", "instructions", "systemInstruction", "system_instruction",
-    "tools", "functions", "toolConfig", "promptVariables",
+    "system_prompt", "systemPrompt", "system_message",
+    "tools", "functions", "toolConfig", "promptVariables", "config", "documents",
 ];
 /// The keys that refer to earlier turns or instructions, which the provider keeps.
 #[rustfmt::skip]
@@ -107,6 +110,7 @@ fn body<C: Cursor>(
     takes_lone_message: bool,
 ) -> Result<bool> {
     const USUAL_MEMBERS: usize = 8;
+    let first_call = builder.conversation.calls.len();
     let (mut is_known, mut members) = (false, Vec::with_capacity(USUAL_MEMBERS));
     let among = |keys: &[&'static str], key: &str| keys.iter().copied().find(|&known| known == key);
     cursor.object(|value, key| {
@@ -137,7 +141,8 @@ fn body<C: Cursor>(
     if is_known {
         preamble(builder, members);
     }
-    is_known |= response(builder, members, nesting)?;
+    let is_response = response(builder, members, nesting)?;
+    is_known |= is_response;
     if !is_known && takes_lone_message && (members.has("role") || super::is_log_line(members)?) {
         builder.begin_turn();
         return super::item(builder, members).map(|()| true);
@@ -147,8 +152,18 @@ fn body<C: Cursor>(
     if is_known {
         builder.outline().header.read(members)?;
     }
+    let reported = builder.outline().unread.len();
     if builder.outline().messages > 0 {
         unknown::record_beside(builder, members);
+    }
+    if is_known && builder.outline().unread.len() == reported {
+        let answers = ANSWERS.into_iter().filter(move |_| is_response);
+        unknown::calls_beside(
+            builder,
+            members,
+            PREAMBLE.into_iter().chain(answers),
+            first_call,
+        );
     }
     Ok(is_known)
 }

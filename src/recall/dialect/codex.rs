@@ -41,7 +41,10 @@ pub(super) fn item<C: Cursor>(
         "event_msg" => {}
         "session_meta" | "turn_context" | "compacted" | "world_state" => {
             if kind == "session_meta" && builder.outline().messages == 0 {
-                builder.outline().header.read(payload.object()?)?;
+                let session = payload.object()?;
+                builder.outline().header.read(session)?;
+                // The log goes on from another, whose lines it does not repeat.
+                builder.outline().starts_late |= session.has("history_base");
             }
             builder.shown(payload);
         }

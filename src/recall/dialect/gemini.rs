@@ -43,11 +43,15 @@ fn candidate<C: Cursor>(builder: &mut Builder<C>, candidate: &Node<C>) -> Result
 /// Reads a part without a `type`. Bedrock's text is spelled the same.
 pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Result<bool> {
     let inner = |keys| part.any(keys).map(Node::object).transpose();
-    if part.has("text") {
-        if part.flag(["thought"])? != Some(true) {
-            super::text(builder, part)?;
-        }
-    } else if let Some(call) = inner(["functionCall", "function_call"])? {
+    let has_text = part.has("text");
+    if has_text && part.flag(["thought"])? != Some(true) {
+        super::text(builder, part)?;
+    }
+    // Some writers put an empty text beside a call.
+    if has_text && part.0.len() == 1 {
+        return Ok(true);
+    }
+    if let Some(call) = inner(["functionCall", "function_call"])? {
         builder.call(
             call.id(["id"])?,
             call.name()?,
@@ -93,7 +97,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
     } else {
         let is_blank =
             |member: &Node<C>| member.is(Kind::Null) || member.key().starts_with(b"thought");
-        return Ok(part.0.iter().all(is_blank));
+        return Ok(has_text || part.0.iter().all(is_blank));
     }
     Ok(true)
 }

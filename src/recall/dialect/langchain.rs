@@ -67,6 +67,8 @@ fn message<C: Cursor>(
     if let Some(older) = message.inner("additional_kwargs")?.filter(|_| !lists_calls) {
         builder.under("additional_kwargs", |builder| chat::calls(builder, older))?;
     }
+    let read = ["content", "tool_calls", "invalid_tool_calls"];
+    super::unknown::calls_beside(builder, message, read, first_call);
     // LangChain does not say which provider, if any, would refuse a late result.
     let calls = builder.conversation.calls[first_call..].iter_mut();
     calls

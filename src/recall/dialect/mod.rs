@@ -15,6 +15,7 @@ mod gemini;
 mod langchain;
 mod mcp;
 mod responses;
+mod stray_calls;
 mod unknown;
 
 pub(super) use body::{read_conversation, read_conversation_at};
@@ -104,13 +105,33 @@ fn message<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) -> Result<()
         None => return Err(unknown::message_without_role()),
     };
     builder.message(speaker);
-    unknown::members(builder, message, speaker);
+    let first_call = builder.conversation.calls.len();
+    let is_reported = unknown::members(builder, message, speaker);
     if speaker == Speaker::Tool && !holds_results(message)? {
         return chat::tool_message(builder, message);
     }
+    if matches!(speaker, Speaker::User | Speaker::System) {
+        show_extras(builder, message);
+    }
     content(builder, message, part)?;
     builder.each(message, "parts", part)?;
-    chat::calls(builder, message)
+    chat::calls(builder, message)?;
+    if !is_reported {
+        let read = ["role", "content", "parts", "tool_calls", "function_call"];
+        unknown::calls_beside(builder, message, read, first_call);
+    }
+    Ok(())
+}
+
+/// Notes what a message has beside its content, such as a name, since the agent may have seen it.
+fn show_extras<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) {
+    for member in message.0.iter().filter(|member| !member.is(Kind::Null)) {
+        match member.key() {
+            b"role" | b"type" | b"content" | b"parts" => {}
+            b"images" if member.items().is_ok_and(|all| !all.is_empty()) => builder.opaque(),
+            _ => builder.shown(member),
+        }
+    }
 }
 
 /// Whether the parts of a tool's message are results. Otherwise they are the content of one.
@@ -155,7 +176,8 @@ fn part<C: Cursor>(builder: &mut Builder<C>, node: &Node<C>) -> Result<()> {
     let kind = part.word("type")?;
     let is_known = match kind.as_deref() {
         Some(kind) => typed_part(builder, part, kind)?,
-        None => gemini::part(builder, part)? || bedrock::part(builder, part)?,
+        // Both dialects spell text alike, and either may have more beside it.
+        None => gemini::part(builder, part)? | bedrock::part(builder, part)?,
     };
     if !is_known {
         unknown::part(builder, part, kind.as_deref().unwrap_or_default());

@@ -1,5 +1,6 @@
 //! What no dialect knows. It is skipped where it cannot matter, and reported where it may.
 
+use super::stray_calls;
 use crate::diagnostic::{Fault, quote};
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
@@ -35,6 +36,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>, kind: &
         .any(|word| name.contains(word))
         || part.any(["role", "rounds", "witness"]).is_some()
         || part.0.iter().any(names_call)
+        || stray_calls::first_holder(part.0.iter(), &[]).is_some()
     {
         builder.unread(format_args!("the type {} is not known", quote(kind)));
     } else if builder.progress.speaker != Speaker::Assistant {
@@ -42,14 +44,18 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>, kind: &
     }
 }
 
-/// Reports the members of a message that no dialect reads, if they may matter.
-pub(super) fn members<C: Cursor>(builder: &mut Builder<C>, message: Object<C>, speaker: Speaker) {
+/// Reports the members of a message that no dialect reads if they may matter, and says if it did.
+pub(super) fn members<C: Cursor>(
+    builder: &mut Builder<C>,
+    message: Object<C>,
+    speaker: Speaker,
+) -> bool {
     let has_content = message
         .nullable("content")
         .or(message.any(["parts", "tool_calls", "function_call"]))
         .is_some();
     if message.0.len() == 2 && message.any(["content", "parts"]).is_some() {
-        return;
+        return false;
     }
     let is_read = |key: &[u8]| match key {
         b"tool_calls" | b"function_call" => speaker != Speaker::Tool,
@@ -63,7 +69,28 @@ pub(super) fn members<C: Cursor>(builder: &mut Builder<C>, message: Object<C>, s
                 || may_be_record(member)
                 || !has_content && member.is_container())
     };
-    if let Some(member) = message.0.iter().find(may_matter) {
+    let member = message.0.iter().find(may_matter);
+    member.inspect(|member| report(builder, member)).is_some()
+}
+
+/// Reports a call that stands in `holder` under none of the keys that were `read`. A copy of a call
+/// from `first_call` on is no loss.
+#[inline]
+pub(super) fn calls_beside<'k, C: Cursor>(
+    builder: &mut Builder<C>,
+    holder: Object<C>,
+    read: impl IntoIterator<Item = &'k str> + Clone,
+    first_call: usize,
+) {
+    let is_unread = |member: &&Node<C>| {
+        member.is_container()
+            && read
+                .clone()
+                .into_iter()
+                .all(|key| key.as_bytes() != member.key())
+    };
+    let calls = &builder.conversation.calls[first_call..];
+    if let Some(member) = stray_calls::first_holder(holder.0.iter().filter(is_unread), calls) {
         report(builder, member);
     }
 }

@@ -21,6 +21,8 @@ pub struct Output<C: Cursor> {
     pub is_error: Option<bool>,
     /// Whether it came with an image, a file or the like.
     pub(in crate::recall) has_media: bool,
+    /// Text that came with it and that the agent may have seen too, such as an error's message.
+    beside: Option<Box<Payload<C>>>,
     /// None for the many outputs that hold nothing.
     retrieved: Option<Box<Retrieved>>,
 }
@@ -39,6 +41,7 @@ impl<C: Cursor> Default for Output<C> {
             payload: Payload::Missing,
             is_error: None,
             has_media: false,
+            beside: None,
             retrieved: None,
         }
     }
@@ -66,6 +69,7 @@ impl<C: Cursor> Output<C> {
             payload: self.payload.into_owned(),
             is_error: self.is_error,
             has_media: self.has_media,
+            beside: self.beside.map(|beside| beside.into_owned().into()),
             retrieved: self.retrieved,
         }
     }
@@ -82,6 +86,13 @@ impl<C: Cursor> Output<C> {
         }
     }
 
+    fn with_beside(mut self, node: Option<&Node<C>>) -> Self {
+        if node.is_some() && C::IS_TEXT {
+            self.beside = Some(Payload::data(node).into());
+        }
+        self
+    }
+
     /// The output with one more mark. An error outranks a success, which outranks no mark.
     pub(in crate::recall) fn marked(mut self, is_error: Option<bool>) -> Self {
         self.is_error = self.is_error.max(is_error);
@@ -96,7 +107,7 @@ impl<C: Cursor> Output<C> {
         let error = result.get("error");
         let output = match result.any(STRUCTURED) {
             Some(structured) => Self::of_mcp(structured, body)?,
-            None => Self::carried(body.or(error))?,
+            None => Self::carried(body.or(error))?.with_beside(body.and(error)),
         };
         let by_status = match result.word("status")?.as_deref() {
             Some("failed" | "error") => Some(true),
@@ -198,7 +209,7 @@ impl<C: Cursor> Output<C> {
 
     /// The output of an MCP result: its structured content, or else its content.
     fn of_mcp(structured: &Node<C>, content: Option<&Node<C>>) -> Result<Self> {
-        let output = Self::data(Some(structured))?;
+        let output = Self::data(Some(structured))?.with_beside(content);
         if C::IS_TEXT && output.retrieved().unread(true).is_none() {
             return Ok(output);
         }
@@ -216,7 +227,7 @@ impl<C: Cursor> Output<C> {
     }
 }
 
-impl Output<Reader<'_>> {
+impl<'j> Output<Reader<'j>> {
     /// The ids that stand anywhere in what succeeded, beyond those that it is known to hold.
     pub(in crate::recall) fn mentions(&self) -> Retrieved {
         let mut retrieved = Retrieved::default();
@@ -231,6 +242,11 @@ impl Output<Reader<'_>> {
         retrieved
     }
 
+    /// All of it that the agent may have seen.
+    pub(in crate::recall) fn texts(&self) -> impl Iterator<Item = &Payload<Reader<'j>>> {
+        std::iter::once(&self.payload).chain(self.beside.as_deref())
+    }
+
     /// Drops the text, and keeps what the checks need to know of it.
     pub(in crate::recall) fn drop_text(&mut self) {
         let mentions = self.mentions();
@@ -239,7 +255,7 @@ impl Output<Reader<'_>> {
                 .get_or_insert_default()
                 .keep_mentions_of(&mentions);
         }
-        self.payload = Payload::Missing;
+        (self.payload, self.beside) = (Payload::Missing, None);
     }
 }
 
