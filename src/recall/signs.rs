@@ -29,8 +29,8 @@ fn is_list_key(key: &str) -> bool {
 }
 
 /// Whether `json` opens with a message or a line of a log, as far as it can be read. Such an
-/// object is a part of a conversation, unless it has a key for which `is_record_key` holds.
-pub fn opens_with_message(json: &str, is_record_key: impl Fn(&str) -> bool) -> bool {
+/// object is a part of a conversation, unless it has a member for which `tells_record` holds.
+pub fn opens_with_message(json: &str, tells_record: impl Fn(&str, &Reader) -> bool) -> bool {
     const ITEM_TYPES: [&str; 8] = [
         "message",
         "reasoning",
@@ -44,7 +44,7 @@ pub fn opens_with_message(json: &str, is_record_key: impl Fn(&str) -> bool) -> b
     let (mut members, mut is_whole) = (Vec::new(), false);
     let _unreadable = Reader::new(json).object(|value, key| {
         // A response is a message too, but one that stands alone.
-        is_whole |= is_record_key(key)
+        is_whole |= tells_record(key, value)
             || key == "stop_reason"
             || is_list_key(key) && value.peek()? == Kind::Array;
         match is_whole {

@@ -168,7 +168,11 @@ pub(super) fn is_chat_message(json: &str) -> bool {
         key == "entry_type"
             || Shape::suggested_by(key).is_some_and(|shape| shape < Shape::Conversation)
     };
-    recall::opens_with_message(json, is_record_key)
+    // A wrapper is known by the first keys of its record, so that the rest need not be skipped.
+    recall::opens_with_message(json, |key, value| {
+        let pick = |inner: &str| is_record_key(inner).then_some(());
+        is_record_key(key) || is_wrapper_key(key) && value.find_key(pick).is_some()
+    })
 }
 
 /// Reads one record, bare or in its wrappers. None for any other JSON.
