@@ -108,6 +108,7 @@ CALLING = [
     [
         lambda it: {"messages": [HELLO], "completion": {"choices": [{"message": it}]}},
         lambda it: {"messages": [HELLO], "output": {"messages": [it]}},
+        lambda it: {"messages": [HELLO], "history": ["created", it]},
         lambda it: {"request": {"messages": [HELLO]}, "response": it},
         lambda it: [HELLO, assistant(text("So.")) | {"raw": it}],
         lambda it: [HELLO, {"type": "ai", "content": "So.", "raw": it}],
@@ -126,6 +127,8 @@ def test_a_copy_of_a_call_is_no_loss(calling):
 
 
 def test_what_only_speaks_of_calls_is_skipped():
+    stored = {"messages": [HELLO], "expected": CALLING[0]}
+    assert codes(stored, messages="/messages") == []
     loop = {}
     loop |= {"left": loop, "right": loop}
     members = {"function_call": {"name": "find"}, "expected_tool_calls": [CHAT_CALL]}

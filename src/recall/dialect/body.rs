@@ -119,7 +119,12 @@ fn body<C: Cursor>(
             is_known = true;
             list(builder, LISTS[0], value)?;
         } else if let (Some(Kind::Array), Some(key)) = (kind, among(&LISTS, key)) {
-            is_known |= list_if_messages(builder, key, value)?;
+            match value.keeping(|list| list_if_messages(builder, key, list))? {
+                (true, _) => is_known = true,
+                (false, other) => {
+                    members.push(Node::read(&mut C::open(&other), key, Ahead::Nothing)?)
+                }
+            }
         } else if let (Some(Kind::Object), Some(key)) = (kind, among(&REQUESTS, key))
             && nesting < MAX_NESTING
         {
