@@ -3,7 +3,8 @@
 //! This needs more than the stable ABI, and is why each Python version has a wheel of its own.
 #![allow(unsafe_code)]
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u16x32};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -12,6 +13,7 @@ use pyo3::types::string::PyStringData;
 use super::str_builder::{Storage, StrBuilder};
 use super::value::{LONE_SURROGATE, unexpected};
 use crate::diagnostic::{Fault, Result};
+use crate::json::strings::{BLOCK, load};
 use crate::witness::chars::{Append, Chars};
 
 /// The code points of a `str`, none of which may be a surrogate.
@@ -42,12 +44,15 @@ pub fn storage_of(text: &Bound<PyAny>, data: PyStringData) -> Storage {
 }
 
 fn has_surrogate(text: PyStringData) -> bool {
-    dispatch!(Level::new(), _ => match text {
+    dispatch!(Level::new(), simd => match text {
         PyStringData::Ucs1(_) => false,
         PyStringData::Ucs2(units) => {
-            // Shifted so that surrogates are the least of all, which vector instructions find.
-            let shifted = units.iter().map(|unit| unit.wrapping_sub(0xd800));
-            shifted.fold(u16::MAX, u16::min) < 0x800
+            // Shifted so that surrogates are the least of all.
+            let (bytes, mut least) = (bytemuck::cast_slice(units), u16x32::splat(simd, u16::MAX));
+            for at in (0..size_of_val(units)).step_by(BLOCK) {
+                least = least.min(load(simd, bytes, at).bitcast::<u16x32<_>>() - 0xd800);
+            }
+            least.simd_lt(0x800).any_true()
         }
         PyStringData::Ucs4(units) => units.iter().fold(false, |any, unit| any | (unit >> 11 == 0x1b)),
     })
