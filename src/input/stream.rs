@@ -85,7 +85,13 @@ pub fn open(folder: &Path, path: &Path, meter: Meter) -> io::Result<Stream> {
     let stored: Stream = if is_stdin(path) {
         Box::new(io::stdin())
     } else {
-        Box::new(File::open(folder.join(path))?)
+        // An empty path names no file, and joined to a folder it would name that folder.
+        let is_empty = path.as_os_str().is_empty();
+        Box::new(File::open(if is_empty {
+            path.to_owned()
+        } else {
+            folder.join(path)
+        })?)
     };
     let mut stored = BufReader::with_capacity(32 << 10, Metered(stored, meter));
     let mut magic = Vec::with_capacity(4);
