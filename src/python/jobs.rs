@@ -114,7 +114,8 @@ impl Deliver for Queue {
                 file.as_os_str(),
                 record.position.line,
                 record.kind,
-                record.json,
+                // As bytes, since one emoji would make a `str` four times as large.
+                record.json.into_bytes(),
                 findings.collect::<PyResult<Vec<_>>>()?,
                 record.errors,
                 record.warnings,

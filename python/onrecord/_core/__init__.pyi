@@ -71,5 +71,5 @@ def validate(listing: Listing, chosen: Options, format: str) -> Scan[str, Report
 def extract(
     listing: Listing, chosen: Options, line: int | None
 ) -> Scan[
-    list[tuple[str, int, str, str, list[Finding], int, int, str | None]], tuple[str, ...]
+    list[tuple[str, int, str, bytes, list[Finding], int, int, str | None]], tuple[str, ...]
 ]: ...

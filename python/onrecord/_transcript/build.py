@@ -15,7 +15,7 @@ class Extracted(NamedTuple):
     file: str
     line: int
     kind: str
-    text: str
+    text: bytes
     findings: list[Finding]
     errors: int
     warnings: int

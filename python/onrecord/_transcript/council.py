@@ -15,7 +15,7 @@ _FACTS = {"category": "Category", "outcome": "Outcome", "vote_tally": "Vote"}
 _STATES = {"testimony-missing": "[not attached]", "testimony-omitted": "[left out]"}
 
 
-def transcribe_testimony(text: str, findings: Findings) -> Transcript:
+def transcribe_testimony(text: bytes, findings: Findings) -> Transcript:
     """The transcript of one testimony."""
     outlined: Outline = outline(text)
     testimony, heard = outlined[0], WitnessPart(findings)
@@ -24,7 +24,7 @@ def transcribe_testimony(text: str, findings: Findings) -> Transcript:
     return Transcript("Testimony", summary, _by_round(heard.rounds.items()))
 
 
-def transcribe_decision(text: str, findings: Findings) -> Transcript:
+def transcribe_decision(text: bytes, findings: Findings) -> Transcript:
     """The transcript of a decision, as far as it concerns witnesses."""
     decision, indexed, listed = outline(text)
     summary = [quote("title", "Title", decision.title), quote("fact", "Id", decision.id)]

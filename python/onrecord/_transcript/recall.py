@@ -26,7 +26,7 @@ _CALL_CODES = (
 
 
 def transcribe_conversation(
-    text: str, findings: Findings, tools: Sequence[str] | None
+    text: bytes, findings: Findings, tools: Sequence[str] | None
 ) -> Transcript:
     """The transcript of a recall conversation. Only `tools`, if given, count as memory."""
     conversation = read_conversation(text, tools=tools)

@@ -13,6 +13,7 @@ use crate::diagnostic::{Fault, Result};
 use crate::python::class::Class;
 use crate::python::input::json_text;
 use crate::record::{Record, read_record_leniently};
+use crate::schema::Field;
 use crate::witness::index::{
     Attached, DecisionIndex, QuestionIndex, Resolved, resolve_decision, resolve_testimony,
 };
@@ -82,7 +83,20 @@ fn outline_decision<'py>(py: Python<'py>, index: &DecisionIndex) -> PyResult<Val
             listed.append((pointer.stands_at, key))?;
         }
     }
-    (index.decision.to_py(py)?, witnesses, listed).into_bound_py_any(py)
+    // A testimony that has its own outline need not be copied as text too.
+    let mut decision = index.decision.clone();
+    let outlined = index
+        .witnesses
+        .iter()
+        .filter(|witness| witness.questions.is_ok());
+    for at in outlined.filter_map(|witness| witness.attachment) {
+        if let Field::Known(attachments) = &mut decision.attachments.0
+            && let Field::Known(attachment) = &mut attachments[at]
+        {
+            attachment.content = None;
+        }
+    }
+    (decision.to_py(py)?, witnesses, listed).into_bound_py_any(py)
 }
 
 fn questions_of<'py>(py: Python<'py>, index: &QuestionIndex) -> Result<Bound<'py, PyList>> {
