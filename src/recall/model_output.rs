@@ -21,10 +21,12 @@ const QUOTES: [char; 9] = ['"', '\'', '`', '“', '”', '‘', '’', '„', '�
 /// time.
 ///
 /// Something larger is skipped whole, be it an array or an object that is broken. If it is cut
-/// off, the search ends, since all that follows may be its inside.
+/// off, the search ends, since all that follows may be its inside. A bracket that is closed after
+/// an object is something larger, whatever else it holds.
 pub fn json_payload(text: &str) -> Option<&str> {
     let bytes = text.as_bytes();
     let mut scan = Scan::default();
+    // The answer so far, and how many brackets were open around it.
     let (mut at, mut first) = (0, None);
     while at < bytes.len() {
         if let Some((tags, side)) = tag_at(text, at) {
@@ -38,9 +40,9 @@ pub fn json_payload(text: &str) -> Option<&str> {
             continue;
         }
         if bytes[at] == b'{' && scan.is_outside() {
-            if let Ok(object) = Reader::new(&text[at..]).raw() {
-                at += object.len();
-                first = first.or(Some(object));
+            if let Some((object, length)) = leading_object(&text[at..]) {
+                at += length;
+                first = first.or(Some((object, scan.open.len())));
                 scan.previous = b'}';
                 continue;
             }
@@ -50,8 +52,17 @@ pub fn json_payload(text: &str) -> Option<&str> {
             Some(length) => at += length,
             None => break,
         }
+        first.take_if(|(_, around)| scan.open.len() < *around);
     }
-    first
+    first.map(|(object, _)| object)
+}
+
+/// The object that `text` starts with, and its length with the doubled braces of a template.
+fn leading_object(text: &str) -> Option<(&str, usize)> {
+    let extra = usize::from(text.starts_with("{{"));
+    let object = Reader::new(&text[extra..]).raw().ok()?;
+    let end = extra + object.len();
+    (extra == 0 || text[end..].starts_with('}')).then_some((object, end + extra))
 }
 
 /// What is open at a place in the text.
@@ -71,14 +82,17 @@ impl Scan {
     fn expects_value(&self) -> bool {
         matches!(
             (self.open.last(), self.previous),
-            (Some(b'['), b'[' | b',') | (Some(b'{'), b':')
+            (Some(_), b'[' | b'{' | b'(' | b'=' | b'>')
+                | (Some(b'['), b',' | b'"' | b'\'' | b'}' | b']')
+                | (Some(b'{'), b':')
         )
     }
 
     /// Whether a brace here stands outside of anything larger. If it does not, notes that.
     fn is_outside(&mut self) -> bool {
         if !self.is_in_larger {
-            self.is_in_larger = self.expects_value();
+            let follows_number = self.open.last() == Some(&b'[') && self.previous.is_ascii_digit();
+            self.is_in_larger = self.expects_value() || follows_number;
             self.outer = self.open.len() - usize::from(self.is_in_larger);
         }
         !self.is_in_larger
@@ -87,14 +101,13 @@ impl Scan {
     /// Goes past the token at `at`, and gives its length. None if it is never closed.
     fn step(&mut self, text: &str, at: usize) -> Option<usize> {
         let rest = &text.as_bytes()[at..];
-        let starts_token = self.is_in_larger && b"{[,:".contains(&self.previous);
+        let starts_token =
+            || self.expects_value() || !self.open.is_empty() && b",:".contains(&self.previous);
         let starts_comment =
             |after: &[u8]| matches!(after.trim_ascii_start(), [b'/', b'/' | b'*', ..]);
         let length = match rest {
-            [b'"', ..] if self.is_in_larger || self.previous != b':' && self.expects_value() => {
-                quoted_length(rest)?
-            }
-            [b'\'', ..] if starts_token => quoted_length(rest)?,
+            [b'"', ..] if self.is_in_larger => quoted_length(rest)?,
+            [b'"' | b'\'', ..] if starts_token() => quoted_length(rest)?,
             [b'/', b'/', ..] | [b'#', ..] if self.is_in_larger && self.previous != b':' => {
                 return memchr::memchr(b'\n', rest);
             }

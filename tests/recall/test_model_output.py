@@ -81,6 +81,7 @@ def test_footer_is_that_of_the_reference(text):
         'See [1], [the docs] and [0, 1), so {"a": 1}',
         'Not [{"a": 0}, "]", {"a": 0}] but {"a": 1}',
         'Not {b: {"a": 0}} but {"a": 1}',
+        'Not {b is {"a": 0}} nor [see {"a": 0} here] but {"a": 1}',
         'A {size: 5"} and an open {note: see below, {"a": 1}',
     ],
 )
@@ -104,6 +105,26 @@ def test_payload(text):
 def test_no_payload(text):
     with pytest.raises(ValueError, match="no whole JSON object"):
         parse_json_payload(text)
+
+
+@pytest.mark.parametrize(
+    "larger",
+    [
+        *["{ok = false, x = @}", "{:x => @}", '{"x" = @}', "{x: Some(@)}", "{@, @}"],
+        *['["x" @]', "['x' @]", "[1 @]", "[[] @]"],
+        *['{a: "}", x: @}', "{a = '}', x = @}", '{a = 1, "}" = @}', "['x]', @]"],
+    ],
+)
+def test_nothing_larger_yields_a_piece_even_if_it_is_cut_off(larger):
+    for text in (larger, larger[:-1]):
+        with pytest.raises(ValueError, match="no whole JSON object"):
+            parse_json_payload(text.replace("@", '{"ok": true}'))
+
+
+@given(st.sampled_from(["{}", "[]"]), *[st.text("ab1 ,;:=.-\n", min_size=1, max_size=6)] * 2)
+def test_whatever_brackets_enclose_is_a_piece(brackets, before, after):
+    with pytest.raises(ValueError, match="no whole JSON object"):
+        parse_json_payload(f'{brackets[0]}{before}{{"ok": true}}{after}{brackets[1]}')
 
 
 @pytest.mark.parametrize("name", ["comment", "array"])
@@ -137,7 +158,8 @@ asides = ["So ", "{aside}", "{ x", "}", "```json\n", '"', "<", '<think>{"draft":
 
 @given(st.lists(st.sampled_from(asides)).map("".join), objects, st.sampled_from([None, 1]))
 def test_payload_is_found_in_any_prose(prose, value, indent):
-    assert parse_json_payload(f"{prose} {json.dumps(value, indent=indent)}{prose}") == value
+    after = prose.replace("}", "") if "{ x" in prose else prose
+    assert parse_json_payload(f"{prose} {json.dumps(value, indent=indent)}{after}") == value
 
 
 @given(objects)
