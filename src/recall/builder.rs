@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::conversation::{Answers, Call, ConversationOf, Due, Outline, Said, Speaker, ToolResult};
-use super::dialect::Memos;
+use super::dialect::{self, Memos};
 use super::node::{Node, Object};
 use super::output::{Output, Payload};
 use super::turns::{Turn, Turns};
@@ -46,6 +46,7 @@ impl<C: Cursor> Builder<C> {
             self.fill_in_parents();
             self.outline().turns = Turns::branching(&self.progress.parents);
         }
+        dialect::report_noted(&mut self);
         pairing::pair(&mut self.conversation);
         self.outline().packet = brain::packet(&self.conversation)?;
         Ok(self.conversation)
@@ -97,6 +98,15 @@ impl<C: Cursor> Builder<C> {
         };
         let read = holder.get(key).map_or(Ok(()), &mut read_all);
         read.map_err(|fault| fault.under(key))
+    }
+
+    /// Forgets all that was read, but for the first `shown` things that the agent was shown.
+    #[cold]
+    pub fn start_again(&mut self, shown: usize) {
+        let mut old = std::mem::take(self).conversation;
+        old.shown.truncate(shown);
+        (self.conversation.shown, self.conversation.outline.places) =
+            (old.shown, old.outline.places);
     }
 
     pub fn begin_turn(&mut self) {

@@ -36,10 +36,14 @@ pub(super) struct Outline {
     pub messages: usize,
     /// The parts that were dropped although they may matter, each with the reason.
     pub unread: Vec<(Place, Box<str>)>,
+    /// How many of those are a subagent's, on which the rest of the conversation does not depend.
+    pub unread_asides: usize,
     /// Whether some lines of a log could not be read.
     pub lacks_lines: bool,
     /// What is left of a log's text: the words that may be ids, each where it first stood.
     pub words: Vec<(Place, Box<str>)>,
+    /// Whether those words are all that is left.
+    pub lacks_text: bool,
     /// Whether earlier turns are absent, as they are from a response.
     pub starts_late: bool,
     /// The first turn of a response, whose calls no one has had the chance to answer.

@@ -10,6 +10,7 @@ mod builder;
 mod check;
 mod conversation;
 mod dialect;
+mod fingerprint;
 mod footer;
 mod ids;
 mod log;

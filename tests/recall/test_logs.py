@@ -75,7 +75,7 @@ def test_claude_codes_parallel_calls_have_a_line_each():
         line("2", "1", first),
         line("3", "2", second),
         line("4", "2", result("a")),
-        {"type": "progress", "uuid": "p", "parentUuid": "3", "data": {"message": use("inner")}},
+        {"type": "progress", "uuid": "p", "parentUuid": "3", "data": {"message": use("b")}},
         line("5", "p", result("b")),
         line("5", "p", result("b")),
         line("6", "5", assistant(text("Oak."))),
@@ -87,6 +87,28 @@ def test_claude_codes_parallel_calls_have_a_line_each():
         read = read_conversation(form)
         assert (read.question, read.answer) == ("Kiln?", "Oak.")
         assert [tool.output for tool in read.trace.tools] == ["oak", "oak"]
+
+
+def test_a_line_that_repeats_a_uuid_with_other_content_is_reported():
+    lines = [line("1", None, HELLO), line("2", "1", use("a"))]
+    same = line("2", "1", use("a") | {"usage": {"output_tokens": 7}}, sessionId="resumed")
+    assert found_in([*lines, same]) == []
+    assert not read_conversation([*lines, same]).unread_parts
+    for other in (use("b"), use("a", n=1), assistant(text("No."))):
+        assert found_in([*lines, line("2", "1", other)]) == [("part-unread", 3)]
+        assert list(read_conversation([*lines, line("2", "1", other)]).unread_parts) == ["/2"]
+
+
+def test_a_call_in_a_line_without_a_message_is_reported_unless_it_is_a_copy():
+    start, original = line("1", None, HELLO), line("s", None, use("b"), isSidechain=True)
+    data = {"type": "agent_progress", "message": {"type": "assistant", "message": use("b")}}
+    progress = {"type": "progress", "uuid": "p", "parentUuid": "1", "data": data}
+    assert found_in([start, progress, progress | {"uuid": "q"}]) == [("part-unread", 2)]
+    assert found_in([start, progress, original]) == found_in([start, original, progress]) == []
+    # The rest does not depend on a subagent's call, but it may on any other.
+    lost = line("2", "p", result("b"))
+    assert found_in([start, progress, lost]) == [("part-unread", 2), ("output-unpaired", 3)]
+    assert found_in([start, progress | {"type": "step"}, lost]) == [("part-unread", 2)]
 
 
 def test_a_call_at_the_end_of_an_abandoned_branch_is_fine():

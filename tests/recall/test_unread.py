@@ -99,6 +99,9 @@ CALLING = [
     {"role": "model", "parts": [{"functionCall": {"name": "find", "args": {}}}]},
     {"type": "function_call", "id": "fc", "call_id": "a", "name": "find", "arguments": "{}"},
     assistant(call("a", args={})),
+    {"role": "model", "parts": [{"functionCall": {"name": "find"}}]},
+    {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": "find"}}]},
+    assistant({"type": "tool_use", "id": "a", "name": "find"}),
 ]
 
 
@@ -124,6 +127,25 @@ def test_a_call_where_no_dialect_looks_is_reported(placed, calling):
 @pytest.mark.parametrize("calling", CALLING)
 def test_a_copy_of_a_call_is_no_loss(calling):
     assert codes({"messages": [HELLO, calling | {"raw": calling}], "steps": [calling]}) == []
+
+
+@pytest.mark.parametrize("key", ["history", "input", "request"])
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_second_list_of_messages_is_a_copy_or_is_reported(tmp_path, key, order):
+    def counted(messages, other):
+        other = {"messages": other} if key == "request" else other
+        report = report_on(tmp_path, dict(order([("messages", messages), (key, other)])))
+        return report.calls, list(report.codes)
+
+    whole = [HELLO, assistant(call("a")), tool(output(1, "a")), assistant(text("So."))]
+    assert counted(whole, [dict(reversed(it.items())) for it in whole]) == (1, [])
+    assert counted(whole, []) == counted([], whole) == (1, [])
+    assert counted(whole, [*whole[:3], assistant(text("No."))]) == (1, ["part-unread"])
+    if key != "request":
+        assert counted(whole, whole[:2]) == (1, [])
+        assert counted(whole[:2], whole) == (1, ["part-unread"])
+        stored = dict(order([("messages", whole), (key, whole[:2])]))
+        assert len(RecallTrace.from_messages(stored).tools) == 1
 
 
 def test_what_only_speaks_of_calls_is_skipped():

@@ -34,8 +34,9 @@ pub fn check(conversation: &Conversation, tools: Option<&[String]>, sink: &mut D
     }
     calls::check_each(conversation, sink);
     // What was not read may be the very call or result that seems to be missing.
-    let is_whole = conversation.outline.unread.is_empty() && !conversation.outline.lacks_lines;
-    let has_every_turn = is_whole && !conversation.outline.starts_late;
+    let outline = &conversation.outline;
+    let is_whole = outline.unread.len() == outline.unread_asides && !outline.lacks_lines;
+    let has_every_turn = is_whole && !outline.starts_late;
     if is_whole {
         calls::check_pairing(conversation, sink);
     }

@@ -1,13 +1,12 @@
 //! What stands around the messages: a request, a response, a line of a batch or a saved run.
 
+use super::lists::{LISTS, Lists, list};
 use super::{bedrock, chat, gemini, responses, unknown};
 use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
 use crate::recall::node::{Ahead, Node, Object};
 
-/// The keys of a list of messages. Any but the first may also hold something else.
-const LISTS: [&str; 5] = ["messages", "input", "contents", "traj", "history"];
 /// The keys under which a line of a batch has its request, and its response.
 const REQUESTS: [&str; 6] = [
     "params",
@@ -42,7 +41,11 @@ pub(in crate::recall) fn read_conversation<C: Cursor>(
 ) -> Result<bool> {
     match cursor.kind()? {
         Kind::Array => list(builder, "", cursor).map(|()| true),
-        Kind::Object => body(builder, cursor, 0, takes_lone_message),
+        Kind::Object => {
+            let mut lists = Lists::new();
+            let is_known = body(builder, cursor, &mut lists, 0, takes_lone_message)?;
+            lists.report_others(builder).map(|()| is_known)
+        }
         _ => Err(Node::read(cursor, "", Ahead::Nothing)?.unexpected("a conversation")),
     }
 }
@@ -81,31 +84,11 @@ pub(in crate::recall) fn read_conversation_at<C: Cursor>(
     Ok(found)
 }
 
-fn list<C: Cursor>(builder: &mut Builder<C>, key: &'static str, cursor: &mut C) -> Result<()> {
-    let mut index = 0;
-    cursor.array(|item| {
-        index += 1;
-        super::read_item_at(builder, key, index - 1, item)
-    })
-}
-
-/// Reads a list that is one of messages only if it starts with one.
-fn list_if_messages<C: Cursor>(
-    builder: &mut Builder<C>,
-    key: &'static str,
-    cursor: &mut C,
-) -> Result<bool> {
-    let before = builder.outline().messages;
-    match cursor.attempt(|cursor| list(builder, key, cursor))? {
-        Err(_) if builder.outline().messages == before => Ok(false),
-        read => read.map(|()| true),
-    }
-}
-
 /// A request's messages are read as they come, since they may be many. All else waits for them.
 fn body<C: Cursor>(
     builder: &mut Builder<C>,
     cursor: &mut C,
+    lists: &mut Lists<C>,
     nesting: usize,
     takes_lone_message: bool,
 ) -> Result<bool> {
@@ -115,22 +98,23 @@ fn body<C: Cursor>(
     let among = |keys: &[&'static str], key: &str| keys.iter().copied().find(|&known| known == key);
     cursor.object(|value, key| {
         let kind = value.json_kind()?;
-        if key == LISTS[0] {
-            is_known = true;
-            list(builder, LISTS[0], value)?;
-        } else if let (Some(Kind::Array), Some(key)) = (kind, among(&LISTS, key)) {
-            match value.keeping(|list| list_if_messages(builder, key, list))? {
-                (true, _) => is_known = true,
-                (false, other) => {
-                    members.push(Node::read(&mut C::open(&other), key, Ahead::Nothing)?)
-                }
+        if let Some(key) = among(&LISTS, key)
+            && (key == LISTS[0] || kind == Some(Kind::Array))
+        {
+            match lists.add(builder, key, value)? {
+                None => is_known = true,
+                Some(other) => members.push(Node::read(&mut C::open(&other), key, Ahead::Nothing)?),
             }
         } else if let (Some(Kind::Object), Some(key)) = (kind, among(&REQUESTS, key))
             && nesting < MAX_NESTING
         {
-            is_known |= builder.at(key, None, |builder| {
-                body(builder, value, nesting + 1, false)
+            // Starting again would lose what else a request holds.
+            let shown_before = lists.shown_before.take();
+            let is_request = builder.at(key, None, |builder| {
+                body(builder, value, lists, nesting + 1, false)
             })?;
+            lists.shown_before = shown_before.filter(|_| !is_request);
+            is_known |= is_request;
         } else {
             let ahead = if key == "output" { "content" } else { key };
             members.push(Node::read(

@@ -3,23 +3,25 @@
 //! The lines form a tree. It branches where the user went back, and where the results of parallel
 //! calls each follow their own call. A subagent's lines are a side chain with a root of its own.
 
-use std::hash::BuildHasher;
-
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 
+use super::stray_calls;
 use crate::diagnostic::Result;
 use crate::json::Cursor;
 use crate::recall::builder::Builder;
 use crate::recall::conversation::Due;
+use crate::recall::fingerprint::{fingerprint, hash};
 use crate::recall::node::Object;
 use crate::recall::turns::Turn;
+
+/// What a line without a message may show the agent.
+const SHOWN: [&str; 3] = ["attachment", "content", "summary"];
 
 /// The lines so far. Of each id only a hash is kept, since a log may have millions.
 #[derive(Default)]
 pub(super) struct Lines {
-    /// Each line's turn, and whether it is in a side chain.
-    by_uuid: HashMap<u64, (Turn, bool)>,
+    /// Each line's turn, whether it is in a side chain, and a hash of its content.
+    by_uuid: HashMap<u64, (Turn, bool, u64)>,
     /// The last turn of the main chain, and of the side chains.
     last: [Option<Turn>; 2],
     /// The last message that had an id. Its blocks have a line each.
@@ -41,6 +43,9 @@ pub(super) fn item<C: Cursor>(
     if !(is_line(line) || is_spoken && message.is_some()) {
         return Ok(false);
     }
+    if message.is_none() && !is_spoken {
+        stray_calls::note(builder, line, kind == "progress");
+    }
     if !place_in_tree(builder, line, message)? {
         return Ok(true);
     }
@@ -52,7 +57,7 @@ pub(super) fn item<C: Cursor>(
         Some(message) => builder.under("message", |builder| super::message(builder, message))?,
         None if is_spoken => builder.unread("the line has no `message`"),
         None => {
-            let shown = ["attachment", "content", "summary"].map(|key| line.get(key));
+            let shown = SHOWN.map(|key| line.get(key));
             shown
                 .into_iter()
                 .flatten()
@@ -67,13 +72,27 @@ pub(super) fn item<C: Cursor>(
     Ok(true)
 }
 
-/// Says which turn the line is or follows. Gives false for a line that was written before.
+/// A hash of what a line says. The rest, such as its session, may change when it is written again.
+fn content_hash<C: Cursor>(line: Object<C>, message: Option<Object<C>>) -> Result<u64> {
+    let members = match message {
+        Some(message) => ["role", "content", "tool_calls"].map(|key| message.get(key)),
+        None => SHOWN.map(|key| line.get(key)),
+    };
+    members.into_iter().flatten().try_fold(0, |all, member| {
+        Ok(match C::spelling(&member.kept) {
+            Some(json) => hash((all, json)),
+            None => hash((all, fingerprint(&mut member.cursor())?)),
+        })
+    })
+}
+
+/// Says which turn the line is or follows. Gives false for a line whose `uuid` came before.
 fn place_in_tree<C: Cursor>(
     builder: &mut Builder<C>,
     line: Object<C>,
     message: Option<Object<C>>,
 ) -> Result<bool> {
-    let hash = |id: C::Str| FixedState::default().hash_one(&*id);
+    let hash = |id: C::Str| hash(&*id);
     let uuid = line.word("uuid")?.map(hash);
     let parent = line
         .word("parentUuid")?
@@ -85,15 +104,19 @@ fn place_in_tree<C: Cursor>(
         .flatten()
         .map(hash);
     let is_side = line.flag(["isSidechain"])? == Some(true);
+    let content = content_hash(line, message)?;
 
     let lines = &builder.progress.memos.lines;
-    if uuid.is_some_and(|uuid| lines.by_uuid.contains_key(&uuid)) {
+    if let Some(&(.., earlier)) = uuid.and_then(|uuid| lines.by_uuid.get(&uuid)) {
+        if earlier != content {
+            builder.unread("the line has the `uuid` of an earlier one, but other content");
+        }
         return Ok(false);
     }
     let (last, has_main) = (lines.last[usize::from(is_side)], lines.last[0].is_some());
     let known = parent.and_then(|parent| lines.by_uuid.get(&parent).copied());
     let follows = match known {
-        Some((turn, is_parent_side)) if is_parent_side == is_side => Some(turn),
+        Some((turn, is_parent_side, _)) if is_parent_side == is_side => Some(turn),
         _ if is_side && (known.is_some() || parent.is_none()) => None,
         _ => last,
     };
@@ -108,7 +131,7 @@ fn place_in_tree<C: Cursor>(
 
     let (turn, lines) = (builder.progress.turn, &mut builder.progress.memos.lines);
     if let Some(uuid) = uuid {
-        lines.by_uuid.insert(uuid, (turn, is_side));
+        lines.by_uuid.insert(uuid, (turn, is_side, content));
     }
     if uuid.is_some() || message.is_some() {
         lines.last[usize::from(is_side)] = Some(turn);

@@ -13,12 +13,14 @@ mod claude_code;
 mod codex;
 mod gemini;
 mod langchain;
+mod lists;
 mod mcp;
 mod responses;
 mod stray_calls;
 mod unknown;
 
 pub(super) use body::{read_conversation, read_conversation_at};
+pub(super) use stray_calls::report_noted;
 pub(super) use unknown::unknown_form;
 
 use super::builder::Builder;
@@ -32,6 +34,7 @@ use crate::json::{Cursor, Kind};
 pub(super) struct Memos {
     other_requests: mcp::OtherRequests,
     lines: claude_code::Lines,
+    strays: Vec<stray_calls::Stray>,
 }
 
 /// Whether an object is a line of a log that holds one conversation.

@@ -5,8 +5,11 @@ use memchr::memmem;
 
 use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
+use crate::recall::builder::Builder;
 use crate::recall::conversation::Call;
-use crate::recall::node::{Ahead, Node};
+use crate::recall::fingerprint::hash;
+use crate::recall::node::{Ahead, Node, Object};
+use crate::recall::place::Place;
 
 /// The keys and the types that calls have, in lower case and without signs.
 #[rustfmt::skip]
@@ -17,30 +20,83 @@ const CALL_WORDS: [&str; 8] = [
 /// The keys of a call's id. Where it has several, its result names the first.
 const ID_KEYS: [&str; 5] = ["call_id", "callId", "toolUseId", "toolCallId", "id"];
 
+/// A call in a line of a log, of which another line may have the original.
+pub(super) struct Stray {
+    place: Place,
+    id: Option<u64>,
+    is_aside: bool,
+}
+
+/// Notes the calls in a line that has no message. They are a subagent's if `is_aside`.
+pub(super) fn note<C: Cursor>(builder: &mut Builder<C>, line: Object<C>, is_aside: bool) {
+    for id in line.0.iter().flat_map(call_ids) {
+        let (place, id) = (builder.outline().places.here(), id.as_deref().map(hash));
+        let stray = Stray {
+            place,
+            id,
+            is_aside,
+        };
+        builder.progress.memos.strays.push(stray);
+    }
+}
+
+/// Reports each line that is the first to hold a call which was noted and never read.
+pub(in crate::recall) fn report_noted<C: Cursor>(builder: &mut Builder<C>) {
+    let mut strays = std::mem::take(&mut builder.progress.memos.strays);
+    if strays.is_empty() {
+        return;
+    }
+    let calls = builder.conversation.calls.iter();
+    let mut known: HashSet<_> = calls
+        .filter_map(|call| call.id.as_deref().map(hash))
+        .collect();
+    strays.retain(|stray| stray.id.is_none_or(|id| known.insert(id)));
+    strays.dedup_by_key(|stray| stray.place);
+    let outline = builder.outline();
+    for stray in strays {
+        let reason = match stray.is_aside {
+            true => "a subagent's call in this `progress` line was not read",
+            false => "a call in this line was not read",
+        };
+        outline.unread.push((stray.place, reason.into()));
+        outline.unread_asides += usize::from(stray.is_aside);
+    }
+    outline.unread.sort_by_key(|(place, _)| *place);
+}
+
 /// The first of `members` that holds a call which is no mere copy of one of `read`.
 pub(super) fn first_holder<'n, C: Cursor>(
-    members: impl Iterator<Item = &'n Node<C>>,
+    mut members: impl Iterator<Item = &'n Node<C>>,
     read: &[Call<C>],
 ) -> Option<&'n Node<C>> {
     let mut read_ids: Option<HashSet<_>> = None;
-    let lacks_names = |json: &str| memmem::find(json.as_bytes(), br#""name""#).is_none();
-    members
-        .filter(|member| member.is_container())
-        .filter(|member| !C::spelling(&member.kept).is_some_and(lacks_names))
-        .find(|member| {
-            let (mut ids, key) = (Vec::new(), String::from_utf8_lossy(member.key()));
-            // A member that no dialect reads need not be JSON, so a fault only ends the search.
-            let _ = search(&mut member.cursor(), is_call_word(&key), &mut ids);
-            ids.iter().any(|id| {
-                let collect = || read.iter().map(|call| call.id.as_deref()).collect();
-                !read_ids
-                    .get_or_insert_with(collect)
-                    .contains(&id.as_deref())
-            })
+    members.find(|member| {
+        call_ids(member).iter().any(|id| {
+            let collect = || read.iter().map(|call| call.id.as_deref()).collect();
+            !read_ids
+                .get_or_insert_with(collect)
+                .contains(&id.as_deref())
         })
+    })
 }
 
-/// Adds the id of each call in a value, and says whether the value has a name and arguments.
+/// The id of each call that a member holds.
+#[inline]
+fn call_ids<C: Cursor>(member: &Node<C>) -> Vec<Option<C::Str>> {
+    let mut ids = Vec::new();
+    let lacks_names = |json: &str| memmem::find(json.as_bytes(), br#""name""#).is_none();
+    if member.is_container() && !C::spelling(&member.kept).is_some_and(lacks_names) {
+        // A request's `function_call` with nothing but a name says which function to call.
+        let is_choice = member.key() == b"function_call"
+            && member.object().is_ok_and(|choice| choice.0.len() == 1);
+        let is_call = !is_choice && is_call_word(&String::from_utf8_lossy(member.key()));
+        // A member that no dialect reads need not be JSON, so a fault only ends the search.
+        let _ = search(&mut member.cursor(), is_call, &mut ids);
+    }
+    ids
+}
+
+/// Adds the id of each call in a value, and says whether the value has a name.
 fn search<C: Cursor>(
     value: &mut C,
     is_under_call_key: bool,
@@ -54,8 +110,7 @@ fn search<C: Cursor>(
         }
         _ => return value.skip().map(|()| false),
     }
-    let (mut is_call, mut has_name, mut has_arguments, mut has_function) =
-        (is_under_call_key, false, false, false);
+    let (mut is_call, mut has_name, mut has_function) = (is_under_call_key, false, false);
     let mut own_ids = [const { None }; ID_KEYS.len()];
     value.object(|member, key| {
         if let Some(rank) = ID_KEYS.iter().position(|known| *known == key) {
@@ -68,18 +123,16 @@ fn search<C: Cursor>(
             "type" => is_call |= member.with_str(is_call_word)? == Some(true),
             "name" => has_name = member.with_str(|_| ())?.is_some(),
             _ => {
-                has_arguments |= matches!(key, "arguments" | "args" | "input");
                 let is_function = search(member, is_call_word(key), ids)?;
                 has_function |= is_function && key == "function";
             }
         }
         Ok(())
     })?;
-    let is_function = has_name && has_arguments;
-    if is_call && (is_function || has_function) {
+    if is_call && (has_name || has_function) {
         ids.push(own_ids.into_iter().flatten().next());
     }
-    Ok(is_function)
+    Ok(has_name)
 }
 
 fn is_call_word(word: &str) -> bool {
