@@ -170,9 +170,13 @@ def _check_calls(happened: list[Event]) -> Iterator[tuple[str, str]]:
             yield "call-unanswered", event.path
         given = json.dumps([[e.id, e.value] for e in before if _is_given(e)]).lower()
         for id in map(str.lower, _ids(event.value, is_id=False)):
-            if id not in given and id.replace("-", "") not in given and id not in passed:
+            if id not in given and _bare(id) not in _bare(given) and id not in passed:
                 yield "id-not-seen", event.path
             passed.add(id)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\\+(?:[nrt]|u....)|[^a-z0-9]", "", text)
 
 
 def _is_given(event: Event) -> bool:

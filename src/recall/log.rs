@@ -73,7 +73,8 @@ impl Log {
     }
 
     /// The conversation of all the lines.
-    pub fn finish<'a>(self) -> Conversation<'a> {
+    pub fn finish<'a>(mut self) -> Conversation<'a> {
+        self.builder.outline().lacks_text = true;
         drop(self.words);
         let read = self.builder.finish().expect("its text was read before");
         let shown = read.shown.into_iter();

@@ -68,6 +68,19 @@ def test_signs_and_escapes_raise_no_false_alarm(said, id):
     assert codes(passing({"id": id}, user(text(said)))) == []
 
 
+@pytest.mark.parametrize("said", [" ", "", "_", "-", " #", "\n", "\xa0"])
+@pytest.mark.parametrize("passed", ["-", "_", ""])
+def test_other_separators_raise_no_false_alarm(said, passed):
+    for number, expected in [("12345", []), ("12346", NOT_SEEN)]:
+        record = passing({"id": f"ORD{passed}{number}"}, user(text(f"It is ORD{said}12345.")))
+        log = "\n".join(map(json.dumps, record["messages"]))
+        assert codes(record) == [finding.code for finding in onrecord.check(log)] == expected
+
+
+def test_another_word_before_the_number_is_another_id():
+    assert codes(passing({"id": "card_7334"}, user(text("I am kim_7334.")))) == NOT_SEEN
+
+
 def test_the_agent_and_the_future_supply_nothing_and_an_id_is_reported_once():
     record = passing({"id": "K1LN7"}, assistant(text("I will use K1LN7.")))
     record["messages"] += [tool(output("K1LN7", "z")), assistant(call("y", args={"id": "k1ln7"}))]

@@ -55,11 +55,12 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
         for_each_word(lowered, |_, text| runs.push(Run { text, limit, index }));
     }
     remove_supplied(&mut runs, &text);
-    // A link often has a UUID without the hyphens that the API wants.
-    let joined: Vec<_> = runs.iter().map(|run| run.text.replace('-', "")).collect();
-    let rejoined = runs.iter().zip(&joined);
-    let mut runs = Vec::from_iter(rejoined.map(|(run, text)| Run { text, ..*run }));
-    remove_supplied(&mut runs, &text);
+    if !runs.is_empty() {
+        remove_respelled(&mut runs, &text, &ends);
+    }
+    if conversation.outline.lacks_text {
+        remove_pieced_together(&mut runs, &text);
+    }
     runs.dedup_by_key(|run| run.index);
 
     let mut may_be_counterparty = !runs.is_empty() && conversation.has_counterparty();
@@ -75,6 +76,7 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
 }
 
 /// A run of the id at `index`, which must stand in the text before `limit`.
+#[derive(Clone, Copy)]
 struct Run<'r> {
     text: &'r str,
     limit: usize,
@@ -113,6 +115,71 @@ fn text_before(conversation: &Conversation, limit: Place) -> (String, Vec<(Place
     let ends = ends.collect();
     all.make_ascii_lowercase();
     (all, ends)
+}
+
+/// Removes the runs that stand in `text` with other separators, or with none.
+#[cold]
+fn remove_respelled(runs: &mut Vec<Run>, text: &str, ends: &[(Place, usize)]) {
+    let (mut bare_text, mut start) = (String::new(), 0);
+    let mut limits = HashMap::from_iter([(0, 0)]);
+    for &(_, end) in ends {
+        bare_text.extend(without_separators(&text[start..end]).chain([' ']));
+        limits.insert(end, bare_text.len());
+        start = end;
+    }
+    let bare = runs
+        .iter()
+        .map(|run| without_separators(run.text).collect());
+    let bare: Vec<String> = bare.collect();
+    let parts = runs.iter().zip(&bare).enumerate();
+    let parts = parts.map(|(index, (run, text))| Run {
+        text,
+        limit: limits[&run.limit],
+        index,
+    });
+    *runs = lacking(runs, parts.collect(), &bare_text);
+}
+
+/// The ASCII letters and digits of `text`, but for those that spell an escape.
+fn without_separators(text: &str) -> impl Iterator<Item = char> {
+    let pieces = text.split('\\').enumerate();
+    let pieces = pieces.map(|(index, piece)| match piece.as_bytes() {
+        [b'n' | b'r' | b't', rest @ ..] | [b'u', _, _, _, _, rest @ ..] if index > 0 => rest,
+        all => all,
+    });
+    let plain = pieces.flatten().filter(|byte| byte.is_ascii_alphanumeric());
+    plain.map(|&byte| byte.into())
+}
+
+/// Removes the runs that a log may have had as several words. Of `ORD 12345` it keeps only the
+/// number, so only such pieces can be looked for.
+fn remove_pieced_together(runs: &mut Vec<Run>, text: &str) {
+    let mut parts = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        for piece in run.text.split(|c: char| !c.is_ascii_alphanumeric()) {
+            let number = piece.trim_matches(|c: char| c.is_ascii_alphabetic());
+            let piece = if number.len() < MIN_ID_CHARS {
+                piece
+            } else {
+                number
+            };
+            for_each_word(piece, |_, text| {
+                parts.push(Run {
+                    text,
+                    index,
+                    ..*run
+                })
+            });
+        }
+    }
+    *runs = lacking(runs, parts, text);
+}
+
+/// The runs of which `text` lacks a part. Each part has the index of its run.
+fn lacking<'r>(runs: &[Run<'r>], mut parts: Vec<Run>, text: &str) -> Vec<Run<'r>> {
+    remove_supplied(&mut parts, text);
+    parts.dedup_by_key(|part| part.index);
+    parts.iter().map(|part| runs[part.index]).collect()
 }
 
 /// Removes the runs that stand in `text` early enough, in linear time.
