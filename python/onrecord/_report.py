@@ -46,7 +46,8 @@ class Report:
     read, and `calls` the tool calls in conversations. `codes` counts the findings by code, and
     `problems` says why any files could not be read whole. `uncalled_tools` are the names given as
     `tools` that no call had. `needs_verify` tells that links or other parts of a signed log were
-    skipped, which only `verify` checks.
+    skipped, which only `verify` checks. `pointer_matched` tells that some record had something at
+    the pointer given as `messages`.
     """
 
     records: int = 0
@@ -60,6 +61,7 @@ class Report:
     calls: int = 0
     uncalled_tools: tuple[str, ...] = ()
     needs_verify: bool = False
+    pointer_matched: bool = False
 
     @property
     def errors(self) -> int:

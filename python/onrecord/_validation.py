@@ -30,17 +30,27 @@ def check(
     """All that is wrong with one record: its JSON, its decoded JSON or its model.
 
     Bad input is a finding, never an exception. `tools` and `messages` are as for `validate`, and a
-    tool that no call has gives an `UncalledToolWarning`.
+    tool that no call has gives an `UncalledToolWarning`. A pointer that leads nowhere gives a
+    `UserWarning`.
     """
     try:
         if not isinstance(record, str | bytes):
             record = _as_json(record)
-        findings, uncalled = _core.check(record, tool_names(tools), messages)
+        findings, uncalled, matched = _core.check(record, tool_names(tools), messages)
     except RecordError as error:
         return [Finding(None, 1, error.path, error.code, "error", error.cause)]
     for name in uncalled:
         warnings.warn(f"no call has the name {name!r}", UncalledToolWarning, stacklevel=2)
+    for problem in unmatched_pointer(messages, matched):
+        warnings.warn(problem, stacklevel=2)
     return findings
+
+
+def unmatched_pointer(messages: str | None, matched: bool) -> tuple[str, ...]:
+    """The problem, if there is one, that no record has anything at the pointer `messages`."""
+    if messages is None or matched:
+        return ()
+    return (f"no record has anything at {messages!r}, the pointer to its messages",)
 
 
 def _as_json(record: Any) -> str | bytes:
@@ -86,8 +96,8 @@ def validate(
     names the only tools whose outputs count as memory in a conversation. `messages` is a JSON
     pointer to the conversation within each record, if it stands under a key of its own.
 
-    Raises `ArchiveError` if a file cannot be read whole, or if there are no records at all.
-    The error's `report` has all that was found.
+    Raises `ArchiveError` if a file cannot be read whole, if there are no records at all, or if
+    none has anything at `messages`. The error's `report` has all that was found.
     """
     listing = _core.Listing(paths)
     options = Options(jobs, tool_names(tools), max_findings, messages)
@@ -97,16 +107,18 @@ def validate(
         from onrecord._distributed import distribute
 
         report = distribute(executor, listing, options, progress)
-    report = expecting_records(report)
+    report = expecting_records(report, messages)
     if report.problems:
         raise ArchiveError(*report.problems, report=report)
     return report
 
 
-def expecting_records(report: Report) -> Report:
-    """The report, with one more problem if there was nothing to check."""
-    if report.records or report.problems:
+def expecting_records(report: Report, messages: str | None) -> Report:
+    """The report, with one more problem if there was nothing to check, or nothing at `messages`."""
+    if report.problems:
         return report
+    if report.records:
+        return replace(report, problems=unmatched_pointer(messages, report.pointer_matched))
     skipped = USE_VERIFY if report.needs_verify else "log entries of other types"
     problem = f"{NO_RECORDS}, only {skipped}" if report.skipped else NO_RECORDS
     return replace(report, problems=(problem,))

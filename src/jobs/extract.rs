@@ -58,12 +58,14 @@ pub struct Extract {
 pub struct Extracts {
     records: Vec<Extracted>,
     weight: usize,
+    pointer_matched: bool,
 }
 
 impl Job for Extract {
     type Output = Extracts;
 
     fn visit(&self, entry: &Entry, output: &mut Outbox<Extracts>) {
+        output.pointer_matched |= entry.is_pointed_at;
         let stands_on = |line| (entry.position.line..=entry.last_line()).contains(&line);
         if let Some(line) = self.line.filter(|&line| !stands_on(line)) {
             return note_neighbour(entry.position, line, &mut output.records);
@@ -123,10 +125,13 @@ pub struct Queue {
     pub records: Vec<(Arc<Path>, Extracted)>,
     /// Why any files could not be read whole.
     pub problems: Vec<Problem>,
+    /// Whether any record had something at the user's pointer to the messages.
+    pub pointer_matched: bool,
 }
 
 impl Sink<Extracts> for Queue {
     fn take(&mut self, file: &Arc<Path>, output: Extracts) {
+        self.pointer_matched |= output.pointer_matched;
         let records = output.records.into_iter();
         self.records
             .extend(records.map(|record| (Arc::clone(file), record)));

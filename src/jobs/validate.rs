@@ -112,6 +112,7 @@ pub fn tally_entry<T: Default + AsMut<Tally>>(
         calls: entry.calls(),
     };
     tally.counts += counts;
+    tally.pointer_matched |= entry.is_pointed_at;
     for tool in options.tools.iter().flatten() {
         if !tally.called_tools.contains(tool) && entry.called_tools().any(|name| name == tool) {
             tally.called_tools.insert(tool.clone());

@@ -57,13 +57,14 @@ fn read_text(path: PathBuf) -> PyResult<String> {
     Ok(text.to_owned())
 }
 
-/// The findings on JSON in memory, and those of `tools` that no call in it has.
+/// The findings on JSON in memory, those of `tools` that no call in it has, and whether it has
+/// anything at `messages`.
 #[pyfunction]
 fn check<'py>(
     data: &Bound<'py, PyAny>,
     tools: Option<Vec<String>>,
     messages: Option<String>,
-) -> PyResult<(Vec<Bound<'py, PyAny>>, Vec<String>)> {
+) -> PyResult<(Vec<Bound<'py, PyAny>>, Vec<String>, bool)> {
     let (py, bytes) = (data.py(), json_bytes(data)??);
     let validate = Validate(Options {
         tools,
@@ -74,7 +75,11 @@ fn check<'py>(
     let findings = tally.findings.iter().map(|found| finding(py, None, found));
     let mut uncalled = validate.0.tools.unwrap_or_default();
     uncalled.retain(|tool| !tally.called_tools.contains(tool));
-    Ok((findings.collect::<PyResult<_>>()?, uncalled))
+    Ok((
+        findings.collect::<PyResult<_>>()?,
+        uncalled,
+        tally.pointer_matched,
+    ))
 }
 
 /// Starts validating the listed files.
@@ -126,6 +131,6 @@ impl Deliver for Queue {
     }
 
     fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
-        report::problems(py, &self.problems)?.into_py_any(py)
+        (report::problems(py, &self.problems)?, self.pointer_matched).into_py_any(py)
     }
 }

@@ -43,6 +43,8 @@ pub struct Entry<'j> {
     /// Whether it is a conversation that spans its file. The path of each of its faults then starts
     /// with a line's number, and its text is empty unless the job asked for it.
     pub is_log: bool,
+    /// Whether the user's pointer to the messages found it.
+    pub is_pointed_at: bool,
 }
 
 impl<'j> Entry<'j> {
@@ -57,6 +59,7 @@ impl<'j> Entry<'j> {
             log_entry: None,
             broken_line: None,
             is_log: false,
+            is_pointed_at: false,
         }
     }
 

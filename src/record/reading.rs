@@ -72,6 +72,7 @@ impl Reading<'_> {
         Some(Entry {
             position,
             whole,
+            is_pointed_at: true,
             ..Entry::new(json, conversation.map(Box::new).map(Record::Conversation))
         })
     }

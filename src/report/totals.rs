@@ -63,6 +63,8 @@ pub struct Tally {
     pub called_tools: HashSet<String>,
     /// Whether parts of a signed log were left unverified.
     pub needs_verify: bool,
+    /// Whether any record had something at the user's pointer to the messages.
+    pub pointer_matched: bool,
 }
 
 impl AsMut<Self> for Tally {
@@ -98,6 +100,8 @@ pub struct Report {
     pub uncalled_tools: Vec<String>,
     /// Whether parts of a signed log were left unverified.
     pub needs_verify: bool,
+    /// Whether any record had something at the user's pointer to the messages.
+    pub pointer_matched: bool,
     /// Every finding, if the format is [`Format::Json`].
     pub json: JsonReport,
     format: Format,
@@ -159,6 +163,7 @@ impl Sink<Tally> for Report {
     fn take(&mut self, file: &Arc<Path>, tally: Tally) {
         self.counts += tally.counts;
         self.needs_verify |= tally.needs_verify;
+        self.pointer_matched |= tally.pointer_matched;
         self.uncalled_tools
             .retain(|tool| !tally.called_tools.contains(tool));
         tally

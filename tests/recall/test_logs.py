@@ -3,6 +3,7 @@
 import gzip
 import json
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
@@ -199,6 +200,21 @@ def test_a_pointer_says_where_the_messages_are(tmp_path, pointer):
         assert (
             expected in CliRunner().invoke(main, [command, str(path), "--messages", pointer]).stdout
         )
+
+
+@pytest.mark.parametrize("records", [[{"messages": [HELLO]}], [HELLO, HELLO]])
+def test_a_pointer_that_matches_no_record_is_wrong_usage(tmp_path, records):
+    (tmp_path / "a.jsonl").write_text(as_lines(records))
+    for command in ("validate", "usage", "show"):
+        run = CliRunner().invoke(main, [command, str(tmp_path), "--messages", "/zz"])
+        assert (run.exit_code, "no record has anything at '/zz'" in run.stderr) == (2, True)
+    with pytest.warns(UserWarning, match="/zz"):
+        assert onrecord.check(as_lines(records), messages="/zz") == []
+    with ThreadPoolExecutor(1) as pool:
+        with pytest.raises(onrecord.ArchiveError, match="/zz"):
+            onrecord.validate(tmp_path, messages="/zz", executor=pool)
+        (tmp_path / "b.json").write_text(json.dumps({"zz": [HELLO]}))
+        assert onrecord.validate(tmp_path, messages="/zz", executor=pool).records == 2
 
 
 CUT = "\ud83d"

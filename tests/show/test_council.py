@@ -166,7 +166,8 @@ def check_findings_survive(tmp_path, values):
     archive.write_text("\n".join(map(compact, values)), encoding="utf-8")
     extracted = []
     listing = _core.Listing([archive])
-    assert not follow(_core.extract(listing, Options(), None), listing, take=extracted.extend)
+    problems, _ = follow(_core.extract(listing, Options(), None), listing, take=extracted.extend)
+    assert not problems
     assert extracted
     for shown_record in map(Extracted._make, extracted):
         findings = shown_record.findings

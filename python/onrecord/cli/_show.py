@@ -12,7 +12,7 @@ import click
 from onrecord import _core
 from onrecord._archive import Options, follow
 from onrecord._terminal import inert, wants_color
-from onrecord._validation import NO_RECORDS
+from onrecord._validation import NO_RECORDS, unmatched_pointer
 from onrecord.cli import _options, exit_on
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ def show(
     scan = _core.extract(listing, Options(None, tools, _SHOWN_FINDINGS, messages), line)
     problems: Sequence[str] = ()
     with suppress(_PastLineError):
-        problems = follow(scan, listing, take=printer.print)
+        problems, matched = follow(scan, listing, take=printer.print)
+        problems = problems or unmatched_pointer(messages, matched)
     printer.finish()
     for file, why in listing.unread:
         click.echo(inert(f"warning: {file} was not read: {why}"), err=True)

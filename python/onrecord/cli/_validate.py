@@ -38,6 +38,6 @@ def validate(
 
     def run(progress: OnProgress | None, write: Callable[[str], object] | None) -> Report:
         scan = _core.validate(listing, options, output)
-        return expecting_records(follow(scan, listing, progress, write))
+        return expecting_records(follow(scan, listing, progress, write), messages)
 
     report_and_exit(run, output, strict)

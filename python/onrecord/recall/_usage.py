@@ -7,6 +7,7 @@ from onrecord._core import Listing
 from onrecord._core.recall import count_usage
 from onrecord._errors import ArchiveError
 from onrecord._report import Finding
+from onrecord._validation import unmatched_pointer
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,7 @@ def usage(
     problems = report.problems
     if not (counted["conversations"] or counted["failed"] or report.invalid or problems):
         problems = ("no conversations were found",)
+    problems = problems or unmatched_pointer(messages, report.pointer_matched)
     found = Usage(
         **counted,
         unread_outputs=report.codes["output-not-json"],
