@@ -31,7 +31,7 @@ impl<C: Cursor> ConversationOf<C> {
             return Ok(None);
         };
         let turn = self.said[end].turn;
-        let follows = |later| self.outline.turns.leads_to(turn, later);
+        let follows = |later| self.skeleton.turns.leads_to(turn, later);
         let last_call = self.calls.iter().rfind(|call| follows(call.turn));
         let last_result = self.results.iter().rfind(|result| follows(result.turn));
         let last_use = last_call
@@ -46,7 +46,7 @@ impl<C: Cursor> ConversationOf<C> {
                 let texts = parts.iter().map(|part| part.unescaped().map(Into::into));
                 let text = texts.collect::<Result<Vec<String>>>()?.join("\n");
                 Some((
-                    self.outline.places.parent(self.said[end].place),
+                    self.skeleton.places.parent(self.said[end].place),
                     text.into(),
                 ))
             }

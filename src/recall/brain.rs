@@ -51,17 +51,17 @@ impl Header {
 impl<C: Cursor> ConversationOf<C> {
     /// The id under which it is stored, if it has one.
     pub fn id(&self) -> Option<&str> {
-        self.outline.header.id.as_deref()
+        self.skeleton.header.id.as_deref()
     }
 
     /// A number that two exports of one Brain conversation share.
     pub fn identity(&self) -> Option<u64> {
-        self.outline.header.identity
+        self.skeleton.header.identity
     }
 
     /// Why Brain gave up, if it did. It is empty if Brain gave no reason.
     pub fn failed_reason(&self) -> Option<&str> {
-        self.outline.header.failure.as_deref()
+        self.skeleton.header.failure.as_deref()
     }
 
     /// Whether it is a budgeted recall, of which Brain stores the outputs without their calls.

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use super::conversation::{Answers, Call, ConversationOf, Due, Outline, Said, Speaker, ToolResult};
+use super::conversation::{
+    Answers, Call, ConversationOf, Due, Said, Skeleton, Speaker, ToolResult,
+};
 use super::dialect::{self, Memos};
 use super::node::{Node, Object};
 use super::output::{Output, Payload};
@@ -34,7 +36,7 @@ pub(super) struct Progress {
 impl<C: Cursor> Default for Builder<C> {
     fn default() -> Self {
         Self {
-            conversation: ConversationOf::new(Outline::default()),
+            conversation: ConversationOf::new(Skeleton::default()),
             progress: Progress::default(),
         }
     }
@@ -44,17 +46,17 @@ impl<C: Cursor> Builder<C> {
     pub fn finish(mut self) -> Result<ConversationOf<C>> {
         if !self.progress.parents.is_empty() {
             self.fill_in_parents();
-            self.outline().turns = Turns::branching(&self.progress.parents);
+            self.skeleton().turns = Turns::branching(&self.progress.parents);
         }
         dialect::report_noted(&mut self);
         pairing::pair(&mut self.conversation);
-        self.outline().packet = brain::packet(&self.conversation)?;
+        self.skeleton().packet = brain::packet(&self.conversation)?;
         Ok(self.conversation)
     }
 
     #[inline]
-    pub fn outline(&mut self) -> &mut Outline {
-        &mut self.conversation.outline
+    pub fn skeleton(&mut self) -> &mut Skeleton {
+        &mut self.conversation.skeleton
     }
 
     /// Runs `read` one step down, where a cursor already adds that step to a fault's path.
@@ -65,9 +67,9 @@ impl<C: Cursor> Builder<C> {
         index: Option<usize>,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let parent = self.outline().places.enter(key, index);
+        let parent = self.skeleton().places.enter(key, index);
         let read = read(self);
-        self.outline().places.leave(parent);
+        self.skeleton().places.leave(parent);
         read
     }
 
@@ -105,8 +107,8 @@ impl<C: Cursor> Builder<C> {
     pub fn start_again(&mut self, shown: usize) {
         let mut old = std::mem::take(self).conversation;
         old.shown.truncate(shown);
-        (self.conversation.shown, self.conversation.outline.places) =
-            (old.shown, old.outline.places);
+        (self.conversation.shown, self.conversation.skeleton.places) =
+            (old.shown, old.skeleton.places);
     }
 
     pub fn begin_turn(&mut self) {
@@ -130,14 +132,14 @@ impl<C: Cursor> Builder<C> {
     /// unless their request was read too.
     pub fn begin_response(&mut self) {
         let next = self.progress.newest_turn + 1;
-        let outline = self.outline();
-        outline.starts_late |= outline.messages == 0;
-        outline.response.get_or_insert(next);
+        let skeleton = self.skeleton();
+        skeleton.starts_late |= skeleton.messages == 0;
+        skeleton.response.get_or_insert(next);
     }
 
     /// Counts a message that was understood, whose text `speaker` says.
     pub fn message(&mut self, speaker: Speaker) {
-        self.outline().messages += 1;
+        self.skeleton().messages += 1;
         self.progress.speaker = speaker;
     }
 
@@ -150,7 +152,7 @@ impl<C: Cursor> Builder<C> {
             return Ok(());
         }
         let said = Said {
-            place: self.outline().places.here(),
+            place: self.skeleton().places.here(),
             turn: self.progress.turn,
             speaker: self.progress.speaker,
             is_aside: self.progress.is_aside,
@@ -174,7 +176,7 @@ impl<C: Cursor> Builder<C> {
             arguments,
             takes_text: false,
             due: Due::Anytime,
-            place: self.outline().places.here(),
+            place: self.skeleton().places.here(),
             turn: self.progress.turn,
             result: None,
         };
@@ -199,7 +201,7 @@ impl<C: Cursor> Builder<C> {
             name,
             output,
             answers: Answers::OpenCall,
-            place: self.outline().places.here(),
+            place: self.skeleton().places.here(),
             turn: self.progress.turn,
             call: None,
         };
@@ -211,23 +213,23 @@ impl<C: Cursor> Builder<C> {
 
     /// Adds something that the agent was shown, and that no one said.
     pub fn shown(&mut self, value: &Node<C>) {
-        let place = self.outline().places.here();
+        let place = self.skeleton().places.here();
         let value = Payload::Kept(value.kept.clone());
         self.conversation.shown.push((place, value));
     }
 
     /// Notes that the agent saw something here which the record does not spell out.
     pub fn opaque(&mut self) {
-        let outline = self.outline();
-        let here = outline.places.here();
-        outline.first_opaque = Some(outline.first_opaque.map_or(here, |first| first.min(here)));
+        let skeleton = self.skeleton();
+        let here = skeleton.places.here();
+        skeleton.first_opaque = Some(skeleton.first_opaque.map_or(here, |first| first.min(here)));
     }
 
     /// Notes that something here was dropped although it may matter.
     #[cold]
     pub fn unread(&mut self, reason: impl Display) {
-        let outline = self.outline();
-        let unread = (outline.places.here(), reason.to_string().into());
-        outline.unread.push(unread);
+        let skeleton = self.skeleton();
+        let unread = (skeleton.places.here(), reason.to_string().into());
+        skeleton.unread.push(unread);
     }
 }

@@ -23,12 +23,12 @@ pub struct ConversationOf<C: Cursor> {
     pub(super) said: Vec<Said<C>>,
     /// Whatever else the agent was shown, such as its instructions and the tools' definitions.
     pub(super) shown: Vec<(Place, Payload<C>)>,
-    pub(super) outline: Outline,
+    pub(super) skeleton: Skeleton,
 }
 
 /// All that is known of a conversation apart from its content.
 #[derive(Default)]
-pub(super) struct Outline {
+pub(super) struct Skeleton {
     pub places: Places,
     pub turns: Turns,
     pub header: Header,
@@ -173,13 +173,13 @@ impl<C: Cursor> ConversationOf<C> {
         is_known.then(|| builder.finish()).transpose()
     }
 
-    pub(super) fn new(outline: Outline) -> Self {
+    pub(super) fn new(skeleton: Skeleton) -> Self {
         Self {
             calls: Vec::new(),
             results: Vec::new(),
             said: Vec::new(),
             shown: Vec::new(),
-            outline,
+            skeleton,
         }
     }
 
@@ -227,7 +227,7 @@ impl<C: Cursor> ConversationOf<C> {
 
     /// What each of those tools returned, or the packet that Brain chose from it.
     pub fn retrieved(&self, tools: Option<&[String]>) -> impl Iterator<Item = &Retrieved> + Clone {
-        let packet = self.outline.packet.as_ref();
+        let packet = self.skeleton.packet.as_ref();
         let results = self.memory_results(tools).filter(move |_| packet.is_none());
         packet
             .into_iter()
@@ -236,12 +236,12 @@ impl<C: Cursor> ConversationOf<C> {
 
     /// The parts that were dropped although they may matter: each one's pointer, and the reason.
     pub fn unread_parts(&self) -> impl Iterator<Item = (impl Display, &str)> {
-        let unread = self.outline.unread.iter();
+        let unread = self.skeleton.unread.iter();
         unread.map(|(place, reason)| (self.pointer(*place), &**reason))
     }
 
     pub(super) fn pointer(&self, place: Place) -> impl Display {
-        self.outline.places.pointer(place)
+        self.skeleton.places.pointer(place)
     }
 }
 

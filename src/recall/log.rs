@@ -38,7 +38,7 @@ impl Log {
     /// Reads the JSON on line `number`. After a fault, call [`Log::skip_line`].
     pub fn add_line(&mut self, number: usize, json: &mut Reader) -> Result<()> {
         let mut line = Builder {
-            conversation: ConversationOf::new(mem::take(self.builder.outline())),
+            conversation: ConversationOf::new(mem::take(self.builder.skeleton())),
             progress: mem::take(&mut self.builder.progress),
         };
         let read = dialect::read_item_at(&mut line, "", number, json);
@@ -46,8 +46,8 @@ impl Log {
             conversation,
             progress,
         } = line;
-        (self.builder.conversation.outline, self.builder.progress) =
-            (conversation.outline, progress);
+        (self.builder.conversation.skeleton, self.builder.progress) =
+            (conversation.skeleton, progress);
         for (place, shown) in conversation.shown {
             self.add_words(place, &shown);
             self.add_named_ids(place, &shown);
@@ -69,12 +69,12 @@ impl Log {
 
     /// Notes that a line could not be read, which silences the checks that need every line.
     pub fn skip_line(&mut self) {
-        self.builder.outline().lacks_lines = true;
+        self.builder.skeleton().lacks_lines = true;
     }
 
     /// The conversation of all the lines.
     pub fn finish<'a>(mut self) -> Conversation<'a> {
-        self.builder.outline().lacks_text = true;
+        self.builder.skeleton().lacks_text = true;
         drop(self.words);
         let read = self.builder.finish().expect("its text was read before");
         let shown = read.shown.into_iter();
@@ -85,7 +85,7 @@ impl Log {
             shown: shown
                 .map(|(place, shown)| (place, shown.into_owned()))
                 .collect(),
-            outline: read.outline,
+            skeleton: read.skeleton,
         }
     }
 
@@ -140,7 +140,7 @@ impl Log {
             });
         }
         if !new.is_empty() {
-            self.builder.outline().words.push((place, new.into()));
+            self.builder.skeleton().words.push((place, new.into()));
         }
     }
 

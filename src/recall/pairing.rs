@@ -37,7 +37,7 @@ impl By {
 pub(super) fn pair<C: Cursor>(conversation: &mut ConversationOf<C>) {
     let mut pairing = Pairing {
         calls: &conversation.calls,
-        turns: &conversation.outline.turns,
+        turns: &conversation.skeleton.turns,
         results: vec![None; conversation.calls.len()],
         made: 0,
         answered: 0,

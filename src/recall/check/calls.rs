@@ -47,10 +47,10 @@ pub(super) fn check_each(conversation: &Conversation, sink: &mut Diagnostics) {
 }
 
 pub(super) fn check_pairing(conversation: &Conversation, sink: &mut Diagnostics) {
-    let outline = &conversation.outline;
-    let is_asked = |turn: &_| outline.response.is_none_or(|response| *turn < response);
+    let skeleton = &conversation.skeleton;
+    let is_asked = |turn: &_| skeleton.response.is_none_or(|response| *turn < response);
     let spoke_after = LazyCell::new(|| {
-        outline
+        skeleton
             .turns
             .followed_by(conversation.said.iter().map(|said| said.turn))
     });
@@ -59,10 +59,12 @@ pub(super) fn check_pairing(conversation: &Conversation, sink: &mut Diagnostics)
         let results = conversation.results.iter();
         let results =
             results.filter(move |result| result.call.is_some_and(|call| !is_hosted(call)));
-        outline.turns.followed_by(results.map(|result| result.turn))
+        skeleton
+            .turns
+            .followed_by(results.map(|result| result.turn))
     });
     let interruptions = LazyCell::new(|| Interruptions::of(conversation));
-    let may_lack_calls = outline.starts_late || conversation.is_budgeted();
+    let may_lack_calls = skeleton.starts_late || conversation.is_budgeted();
 
     for used in conversation.tool_uses() {
         let (code, place, what, flaw) = match (used.call, used.result) {

@@ -40,7 +40,7 @@ pub(super) fn check(
         .iter()
         .map(|result| result.output.retrieved());
     let uses_kip = footer.is_some() || outputs.any(Retrieved::has_envelope);
-    if !uses_kip || conversation.outline.packet.is_some() {
+    if !uses_kip || conversation.skeleton.packet.is_some() {
         return;
     }
     let mut unseen: HashSet<&str> = named_ids(answer).collect();

@@ -30,7 +30,7 @@ const MAX_SEARCHED_ALONE: usize = 64;
 type Argument<'c> = (Cow<'c, str>, Cow<'c, str>);
 
 pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
-    let first_opaque = conversation.outline.first_opaque;
+    let first_opaque = conversation.skeleton.first_opaque;
     let calls = conversation.calls.iter();
     let calls = calls.take_while(|call| first_opaque.is_none_or(|opaque| call.place <= opaque));
     let mut used = HashSet::default();
@@ -58,7 +58,7 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
     if !runs.is_empty() {
         remove_respelled(&mut runs, &text, &ends);
     }
-    if conversation.outline.lacks_text {
+    if conversation.skeleton.lacks_text {
         remove_pieced_together(&mut runs, &text);
     }
     runs.dedup_by_key(|run| run.index);
@@ -99,7 +99,7 @@ fn text_before(conversation: &Conversation, limit: Place) -> (String, Vec<(Place
         .clone()
         .flat_map(|result| result.output.texts().map(|text| (result.place, text)));
     let call_ids = results.filter_map(|result| Some((result.place, result.id.as_deref()?)));
-    let words = conversation.outline.words.iter();
+    let words = conversation.skeleton.words.iter();
     let mut given: Vec<_> = (shown.chain(said).chain(outputs))
         .flat_map(|(place, payload)| payload.spellings().map(move |text| (place, text)))
         .chain(call_ids)

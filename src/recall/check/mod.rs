@@ -34,9 +34,9 @@ pub fn check(conversation: &Conversation, tools: Option<&[String]>, sink: &mut D
     }
     calls::check_each(conversation, sink);
     // What was not read may be the very call or result that seems to be missing.
-    let outline = &conversation.outline;
-    let is_whole = outline.unread.len() == outline.unread_asides && !outline.lacks_lines;
-    let has_every_turn = is_whole && !outline.starts_late;
+    let skeleton = &conversation.skeleton;
+    let is_whole = skeleton.unread.len() == skeleton.unread_asides && !skeleton.lacks_lines;
+    let has_every_turn = is_whole && !skeleton.starts_late;
     if is_whole {
         calls::check_pairing(conversation, sink);
     }
@@ -66,7 +66,7 @@ pub fn check_outputs(
 }
 
 fn check_reading(conversation: &Conversation, sink: &mut Diagnostics) {
-    if conversation.outline.messages == 0 && conversation.outline.unread.is_empty() {
+    if conversation.skeleton.messages == 0 && conversation.skeleton.unread.is_empty() {
         let message = "the conversation has no messages, so nothing was checked";
         sink.report_unchecked(Code::RECORD_EMPTY, "", message);
     }

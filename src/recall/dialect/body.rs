@@ -139,13 +139,13 @@ fn body<C: Cursor>(
     // A line of a batch whose request failed has nothing else.
     is_known |= members.has("custom_id") && members.any(["result", "response", "error"]).is_some();
     if is_known {
-        builder.outline().header.read(members)?;
+        builder.skeleton().header.read(members)?;
     }
-    let reported = builder.outline().unread.len();
-    if builder.outline().messages > 0 {
+    let reported = builder.skeleton().unread.len();
+    if builder.skeleton().messages > 0 {
         unknown::record_beside(builder, members);
     }
-    if is_known && builder.outline().unread.len() == reported {
+    if is_known && builder.skeleton().unread.len() == reported {
         let answers = ANSWERS.into_iter().filter(move |_| is_response);
         unknown::calls_beside(
             builder,
@@ -160,7 +160,7 @@ fn body<C: Cursor>(
 fn preamble<C: Cursor>(builder: &mut Builder<C>, request: Object<C>) {
     let shown = PREAMBLE.iter().filter_map(|key| request.get(key));
     shown.for_each(|member| builder.shown(member));
-    builder.outline().starts_late |= request.any(KEPT_BY_PROVIDER).is_some();
+    builder.skeleton().starts_late |= request.any(KEPT_BY_PROVIDER).is_some();
     if request.any(["prompt", "mcp_servers"]).is_some() {
         builder.opaque();
     }

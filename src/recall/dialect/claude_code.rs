@@ -49,8 +49,8 @@ pub(super) fn item<C: Cursor>(
     if !place_in_tree(builder, line, message)? {
         return Ok(true);
     }
-    if builder.outline().messages == 0 {
-        builder.outline().header.read(line)?;
+    if builder.skeleton().messages == 0 {
+        builder.skeleton().header.read(line)?;
     }
     let first_call = builder.conversation.calls.len();
     match message {
@@ -126,7 +126,7 @@ fn place_in_tree<C: Cursor>(
         Some(same_message) => builder.progress.turn = same_message,
         None => builder.follow(follows.unwrap_or(0)),
     }
-    builder.outline().starts_late |= parent.is_some() && known.is_none() && last.is_none();
+    builder.skeleton().starts_late |= parent.is_some() && known.is_none() && last.is_none();
     builder.progress.is_aside = is_side && has_main;
 
     let (turn, lines) = (builder.progress.turn, &mut builder.progress.memos.lines);

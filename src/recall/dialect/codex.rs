@@ -40,11 +40,11 @@ pub(super) fn item<C: Cursor>(
         // Events repeat the text of items.
         "event_msg" => {}
         "session_meta" | "turn_context" | "compacted" | "world_state" => {
-            if kind == "session_meta" && builder.outline().messages == 0 {
+            if kind == "session_meta" && builder.skeleton().messages == 0 {
                 let session = payload.object()?;
-                builder.outline().header.read(session)?;
+                builder.skeleton().header.read(session)?;
                 // The log goes on from another, whose lines it does not repeat.
-                builder.outline().starts_late |= session.has("history_base");
+                builder.skeleton().starts_late |= session.has("history_base");
             }
             builder.shown(payload);
         }

@@ -37,9 +37,12 @@ impl<C: Cursor> Lists<C> {
         if self.read.is_some() {
             return self.add_further(builder, key, cursor);
         }
-        let (messages, shown) = (builder.outline().messages, builder.conversation.shown.len());
+        let (messages, shown) = (
+            builder.skeleton().messages,
+            builder.conversation.shown.len(),
+        );
         let (is_messages, kept) = cursor.keeping(|list| list_if_messages(builder, key, list))?;
-        if builder.outline().messages > messages {
+        if builder.skeleton().messages > messages {
             self.read = Some((key, kept));
             self.shown_before = (key != LISTS[0] && messages == 0).then_some(shown);
             return Ok(None);
@@ -56,7 +59,7 @@ impl<C: Cursor> Lists<C> {
     ) -> Result<Option<C::Kept>> {
         let mut trial = Builder::default();
         let (_, kept) = cursor.keeping(|list| list_if_messages(&mut trial, key, list))?;
-        if trial.outline().messages == 0 && trial.outline().unread.is_empty() {
+        if trial.skeleton().messages == 0 && trial.skeleton().unread.is_empty() {
             return Ok(Some(kept));
         }
         if let Some(shown) = self.shown_before.take_if(|_| key == LISTS[0]) {
@@ -114,9 +117,9 @@ fn list_if_messages<C: Cursor>(
     if key == LISTS[0] {
         return list(builder, key, cursor).map(|()| true);
     }
-    let before = builder.outline().messages;
+    let before = builder.skeleton().messages;
     match cursor.attempt(|cursor| list(builder, key, cursor))? {
-        Err(_) if builder.outline().messages == before => Ok(false),
+        Err(_) if builder.skeleton().messages == before => Ok(false),
         read => read.map(|()| true),
     }
 }

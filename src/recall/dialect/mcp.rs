@@ -33,7 +33,7 @@ pub(super) fn item<C: Cursor>(builder: &mut Builder<C>, item: Object<C>) -> Resu
     } else {
         return Ok(false);
     }
-    builder.outline().messages += 1;
+    builder.skeleton().messages += 1;
     Ok(true)
 }
 

@@ -83,7 +83,7 @@ fn item<C: Cursor>(builder: &mut Builder<C>, item: Object<C>) -> Result<()> {
 fn typed_item<C: Cursor>(builder: &mut Builder<C>, item: Object<C>, kind: &str) -> Result<()> {
     builder.progress.speaker = Speaker::User;
     match typed_part(builder, item, kind)? {
-        true => builder.outline().messages += 1,
+        true => builder.skeleton().messages += 1,
         false if item.any(["content", "message"]).is_some() => {
             builder.unread(format_args!("the speaker {} is not known", quote(kind)));
         }

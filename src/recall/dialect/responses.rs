@@ -72,7 +72,7 @@ pub(super) fn part<C: Cursor>(
         "mcp_list_tools" | "additional_tools" | "configuration_update" => {
             super::shown(builder, item);
         }
-        "compaction" | "item_reference" => builder.outline().starts_late = true,
+        "compaction" | "item_reference" => builder.skeleton().starts_late = true,
         "reasoning" | "refusal" | "mcp_approval_request" | "mcp_approval_response" => {}
         _ => return Ok(false),
     }

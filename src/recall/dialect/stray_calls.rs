@@ -30,7 +30,7 @@ pub(super) struct Stray {
 /// Notes the calls in a line that has no message. They are a subagent's if `is_aside`.
 pub(super) fn note<C: Cursor>(builder: &mut Builder<C>, line: Object<C>, is_aside: bool) {
     for id in line.0.iter().flat_map(call_ids) {
-        let (place, id) = (builder.outline().places.here(), id.as_deref().map(hash));
+        let (place, id) = (builder.skeleton().places.here(), id.as_deref().map(hash));
         let stray = Stray {
             place,
             id,
@@ -52,16 +52,16 @@ pub(in crate::recall) fn report_noted<C: Cursor>(builder: &mut Builder<C>) {
         .collect();
     strays.retain(|stray| stray.id.is_none_or(|id| known.insert(id)));
     strays.dedup_by_key(|stray| stray.place);
-    let outline = builder.outline();
+    let skeleton = builder.skeleton();
     for stray in strays {
         let reason = match stray.is_aside {
             true => "a subagent's call in this `progress` line was not read",
             false => "a call in this line was not read",
         };
-        outline.unread.push((stray.place, reason.into()));
-        outline.unread_asides += usize::from(stray.is_aside);
+        skeleton.unread.push((stray.place, reason.into()));
+        skeleton.unread_asides += usize::from(stray.is_aside);
     }
-    outline.unread.sort_by_key(|(place, _)| *place);
+    skeleton.unread.sort_by_key(|(place, _)| *place);
 }
 
 /// The first of `members` that holds a call which is no mere copy of one of `read`.
