@@ -75,7 +75,7 @@ def test_the_limits_that_we_rely_on(crate):
     limits = crate("limits")
     assert limits == {**agora_server.LIMITS, "messages_a_day": 50}
     assert limits["index_page"] == _reader._INDEX_PAGE
-    assert limits["read_a_read"] == _reader._PAGE
+    assert limits["read_a_read"] == _reader._LISTED_AGAIN
     assert limits["index_in_full"] <= limits["read_a_read"]
 
 
