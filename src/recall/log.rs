@@ -4,16 +4,15 @@
 //! to what the checks need: its calls and results without their text, and the words that may be ids.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 use std::mem;
 
 use foldhash::HashSet;
-use foldhash::quality::FixedState;
 
 use super::builder::Builder;
 use super::check::ids_in_arguments;
 use super::conversation::{Call, Conversation, ConversationOf, Said, Speaker, ToolResult};
 use super::dialect;
+use super::fingerprint::hash;
 use super::output::Payload;
 use super::place::Place;
 use super::words::for_each_word;
@@ -133,8 +132,12 @@ impl Log {
     fn add_words(&mut self, place: Place, text: &Payload<Reader>) {
         let mut new = String::new();
         for spelling in text.spellings() {
-            for_each_word(spelling, |_, word| {
-                if self.words.insert(FixedState::default().hash_one(word)) {
+            for_each_word(spelling, |end, word| {
+                let letters = letters_before_number(spelling, end - word.len());
+                if self.words.insert(hash(word) ^ letters.map_or(0, hash)) {
+                    if let Some(letters) = letters {
+                        new.extend([letters, "."]);
+                    }
                     new.extend([word, " "]);
                 }
             });
@@ -154,6 +157,18 @@ impl Log {
                 .push((place, Payload::Prose(ids.join(" ").into())));
         }
     }
+}
+
+/// If a number starts at `start`, the two letters that come before it, which tell `ORD 12345` from
+/// `ending in 12345`. There are none where a letter may belong to an escape.
+#[inline]
+fn letters_before_number(text: &str, start: usize) -> Option<&str> {
+    let (before, word) = text.as_bytes().split_at(start);
+    let is_number = word.first().is_some_and(u8::is_ascii_digit);
+    let last = is_number.then(|| before.iter().rposition(u8::is_ascii_alphanumeric))??;
+    let first = last.checked_sub(1)?;
+    let are_letters = before[first].is_ascii_alphabetic() && before[last].is_ascii_alphabetic();
+    (are_letters && !before[..first].ends_with(b"\\")).then(|| &text[first..=last])
 }
 
 /// What the checks need of a call's arguments, unless that is all of them.

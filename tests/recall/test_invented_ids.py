@@ -81,6 +81,28 @@ def test_another_word_before_the_number_is_another_id():
     assert codes(passing({"id": "card_7334"}, user(text("I am kim_7334.")))) == NOT_SEEN
 
 
+@pytest.mark.parametrize(
+    ("said", "id", "expected"),
+    [
+        ("I am kim_7334.", "credit_card_7334", NOT_SEEN),
+        ("I am kim7334.", "card7334", NOT_SEEN),
+        ("Use my card ending in 7334.", "credit_card_7334", NOT_SEEN),
+        ('{"last_four": "7334"}', "credit_card_7334", NOT_SEEN),
+        ("It ends in 7334, so use card 7334.", "card_7334", []),
+        ("Use credit card 7334.", "credit_card_7334", []),
+        ("Use credit card_7334.", "credit_card_7334", []),
+        ("I am kim_7334, with card 7334.", "card_7334", []),
+        ("It is id:2024 5678.", "2024-5678", []),
+        ("It is ORD 2024-5678.", "ORD-2024-5678", []),
+        ("It is 2024 ORD-5678.", "2024-ORD-5678", []),
+    ],
+)
+def test_a_log_tells_whose_number_it_is_as_a_list_does(said, id, expected):
+    record = passing({"id": id}, user(text(said)))
+    log = "\n".join(map(json.dumps, record["messages"]))
+    assert codes(record) == [finding.code for finding in onrecord.check(log)] == expected
+
+
 def test_the_agent_and_the_future_supply_nothing_and_an_id_is_reported_once():
     record = passing({"id": "K1LN7"}, assistant(text("I will use K1LN7.")))
     record["messages"] += [tool(output("K1LN7", "z")), assistant(call("y", args={"id": "k1ln7"}))]

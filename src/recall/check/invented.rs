@@ -5,13 +5,11 @@
 //! `#W1234` too, and errs towards silence.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-use std::mem;
+use std::{iter, mem};
 
 use aho_corasick::Anchored;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
-use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 
@@ -19,6 +17,7 @@ use super::calls::call_label;
 use crate::diagnostic::{Code, Diagnostics, Result, quote};
 use crate::json::{Kind, Reader};
 use crate::recall::conversation::{Call, Conversation, Speaker};
+use crate::recall::fingerprint::hash;
 use crate::recall::ids::EntityKind;
 use crate::recall::place::Place;
 use crate::recall::words::{MIN_ID_CHARS, for_each_word};
@@ -38,7 +37,7 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
     for call in calls {
         for (key, id) in ids_in_arguments(call) {
             let lowered = id.to_ascii_lowercase();
-            if used.insert(FixedState::default().hash_one(&lowered)) {
+            if used.insert(hash(&lowered)) {
                 passed.push((call, key, id, lowered));
             }
         }
@@ -152,10 +151,19 @@ fn without_separators(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// Removes the runs that a log may have had as several words. Of `ORD 12345` it keeps only the
-/// number, so only such pieces can be looked for.
+/// number and the two letters before it, so only such pieces can be looked for.
 fn remove_pieced_together(runs: &mut Vec<Run>, text: &str) {
+    let first_ends = first_ends_of_numbers(runs, text);
     let mut parts = Vec::new();
     for (index, run) in runs.iter().enumerate() {
+        let is_seen = |number: Number| first_ends[&number] <= run.limit;
+        let is_lacking = |(letters, digits): Number| {
+            letters.is_some() && !is_seen((letters, digits)) && !is_seen((None, digits))
+        };
+        // The number of `kim_7334` is no piece of `card_7334`, which must then be found whole.
+        if numbers(run.text).any(is_lacking) {
+            parts.push(Run { index, ..*run });
+        }
         for piece in run.text.split(|c: char| !c.is_ascii_alphanumeric()) {
             let number = piece.trim_matches(|c: char| c.is_ascii_alphabetic());
             let piece = if number.len() < MIN_ID_CHARS {
@@ -173,6 +181,43 @@ fn remove_pieced_together(runs: &mut Vec<Run>, text: &str) {
         }
     }
     *runs = lacking(runs, parts, text);
+}
+
+/// A number's last digits, after the last two letters that its word has before it. Its first digits,
+/// or a single letter, may belong to an escape.
+type Number<'w> = (Option<[u8; 2]>, &'w [u8]);
+
+/// The numbers in `word` that are long enough to be ids alone.
+fn numbers(word: &str) -> impl Iterator<Item = Number<'_>> {
+    let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
+    let stretches = word.as_bytes().chunk_by(same_kind);
+    let earlier = iter::once(&[][..]).chain(stretches.clone());
+    earlier
+        .zip(stretches)
+        .filter(|(_, digits)| digits.len() >= MIN_ID_CHARS && digits[0].is_ascii_digit())
+        .map(|(before, digits)| {
+            let mut letters = before.iter().copied().filter(u8::is_ascii_alphabetic);
+            let pair = letters.next_back().zip(letters.next_back());
+            let last_digits = &digits[digits.len() - MIN_ID_CHARS..];
+            (pair.map(|(last, first)| [first, last]), last_digits)
+        })
+}
+
+/// Where `text` first has each number of `runs`, both with its letters and without any.
+fn first_ends_of_numbers<'t>(runs: &[Run<'t>], text: &'t str) -> HashMap<Number<'t>, usize> {
+    let wanted = runs.iter().flat_map(|run| numbers(run.text));
+    let wanted = wanted.flat_map(|(letters, digits)| [(letters, digits), (None, digits)]);
+    let mut first_ends: HashMap<_, _> = wanted.map(|number| (number, usize::MAX)).collect();
+    if !first_ends.is_empty() {
+        for_each_word(text, |end, word| {
+            for number in numbers(word) {
+                if let Some(first) = first_ends.get_mut(&number) {
+                    *first = end.min(*first);
+                }
+            }
+        });
+    }
+    first_ends
 }
 
 /// The runs of which `text` lacks a part. Each part has the index of its run.
