@@ -1,5 +1,6 @@
 """Ctrl-C and a lack of memory come back as they are, and never as a fault of the record."""
 
+import gc
 import sys
 from dataclasses import replace
 
@@ -46,6 +47,15 @@ def calls():
     }
 
 
+@pytest.fixture
+def no_collections():
+    """A collection runs callbacks and finalisers, and Python ignores what is raised in them."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+@pytest.mark.usefixtures("no_collections")
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
 @pytest.mark.parametrize("name", calls())
 def test_an_interruption_at_any_call_comes_back(name, error):
