@@ -47,6 +47,7 @@ macro_rules! words {
 
         const _: () = {
             use $crate::json::{Reader, Writer};
+            use $crate::schema::describe::{Definitions, Describe};
             use $crate::schema::{Load, Save, Word};
 
             impl Word for $name {
@@ -61,6 +62,12 @@ macro_rules! words {
             impl Load<'_> for $name {
                 fn load(reader: &mut Reader) -> $crate::diagnostic::Result<Self> {
                     Self::parse(&reader.string()?)
+                }
+            }
+
+            impl Describe<'_> for $name {
+                fn describe(definitions: &mut Definitions) -> serde_json::Value {
+                    definitions.named(Self::NAME, serde_json::json!({"enum": [$($word),*]}))
                 }
             }
 

@@ -1,6 +1,7 @@
 //! How a typed value is loaded from JSON and saved again.
 
 pub(crate) mod choice;
+pub mod describe;
 mod field;
 mod marker;
 pub(crate) mod object;

@@ -42,6 +42,9 @@ pub trait Object {
     /// those that were.
     const KEEPS_ORDER: bool = false;
 
+    /// What [`Object::verify`] asks for, as keywords of JSON Schema.
+    const RULES: &'static str = "{}";
+
     /// Refuses values that are right one by one and wrong together.
     fn verify(&self) -> Result<()> {
         Ok(())

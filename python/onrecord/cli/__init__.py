@@ -13,7 +13,18 @@ from onrecord import __version__
 from onrecord._errors import OnrecordError
 from onrecord._terminal import inert
 
-_COMMANDS = ["validate", "verify", "download", "show", "usage", "examine", "census", "probe"]
+_COMMANDS = [
+    "validate",
+    "verify",
+    "download",
+    "show",
+    "usage",
+    "examine",
+    "census",
+    "probe",
+    "explain",
+    "schema",
+]
 NOT_DONE = 2
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

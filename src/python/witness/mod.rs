@@ -3,6 +3,7 @@
 mod convert;
 mod dataclass;
 mod decision;
+mod json_schema;
 mod models;
 mod questions;
 mod records;
@@ -15,6 +16,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
         ($($function:path),* $(,)?) => { $(module.add_function(wrap_pyfunction!($function, module)?)?;)* };
     }
     add!(
+        json_schema::json_schema,
         questions::outline,
         records::attachment_index,
         questions::decision_questions,

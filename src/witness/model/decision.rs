@@ -56,6 +56,17 @@ define! {
 
 impl Object for Decision<'_> {
     const KEEPS_ORDER: bool = true;
+    const RULES: &'static str = r#"{
+        "if": {"properties": {
+            "final_votes": {"const": null}, "outcome": {"const": null}, "vote_tally": {"const": null}
+        }},
+        "else": {
+            "required": ["meeting_id", "category", "final_votes", "outcome", "vote_tally", "landmark"],
+            "patternProperties": {
+                "^(meeting_id|category|final_votes|outcome|vote_tally|landmark)$": {"not": {"const": null}}
+            }
+        }
+    }"#;
 
     fn verify(&self) -> Result<()> {
         let needed = [

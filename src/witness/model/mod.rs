@@ -12,6 +12,7 @@ macro_rules! keep_order {
 
 mod conversation;
 mod decision;
+mod describe;
 mod pointer;
 mod ranking;
 mod round;
@@ -23,6 +24,7 @@ mod votes;
 
 pub use conversation::{Conversation, Role, Turn};
 pub use decision::{Attachment, Blind, Decision, Omissions, SeatModels};
+pub use describe::describe_witnesses;
 pub use pointer::{Asked, WitnessQuestion};
 pub use ranking::{AgendaRanking, Ballot, PlacedProposal, SeatRanking};
 pub use round::{

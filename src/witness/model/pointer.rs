@@ -20,6 +20,10 @@ define! {
 
 impl Object for WitnessQuestion<'_> {
     const KEEPS_ORDER: bool = true;
+    const RULES: &'static str = r#"{"oneOf": [
+        {"properties": {"message": {"const": null}}},
+        {"properties": {"unanswered": {"const": null}}}
+    ]}"#;
 
     fn verify(&self) -> Result<()> {
         if self.message.is_some() == self.unanswered.is_some() {

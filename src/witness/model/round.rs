@@ -84,6 +84,10 @@ keep_order!(CouncilRound, SeatResponse, SeatQuestion, StewardEmergency);
 
 impl Object for Thought<'_> {
     const KEEPS_ORDER: bool = true;
+    const RULES: &'static str = r#"{"not": {"anyOf": [
+        {"properties": {"type": {"const": "thinking"}, "thinking": {"const": null}}},
+        {"properties": {"type": {"const": "redacted_thinking"}, "data": {"const": null}}}
+    ]}}"#;
 
     fn verify(&self) -> Result<()> {
         match (self.kind.known(), &self.thinking, &self.data) {

@@ -22,6 +22,13 @@ define! {
 }
 
 impl Object for Witness<'_> {
+    const RULES: &'static str = r##"{
+        "if": {"properties": {"source": {
+            "anyOf": [{"enum": [null, "redacted"]}, {"$ref": "#/$defs/Redacted"}]
+        }}},
+        "else": {"propertyNames": {"enum": ["id", "name", "description", "interest", "source"]}}
+    }"##;
+
     /// A misplaced `endpoint` would be published, and its witness sent to Anthropic's API.
     fn verify(&self) -> Result<()> {
         match self.source.0 {
@@ -109,12 +116,19 @@ define! {
 }
 
 impl Object for Tagged<'_> {
+    const RULES: &'static str = r#"{"additionalProperties": false, "oneOf": [
+        {"properties": {"anthropic": {"const": null}}},
+        {"properties": {"agora": {"const": null}}}
+    ]}"#;
+
     fn verify(&self) -> Result<()> {
         refuse_unknown(&self.extra, Self::KEYS)
     }
 }
 
 impl Object for Anthropic<'_> {
+    const RULES: &'static str = r#"{"additionalProperties": false, "allOf": [{"properties": {"prompt": {"type": "object"}}}]}"#;
+
     fn verify(&self) -> Result<()> {
         let is_object = json::read(self.prompt.json(), |prompt| {
             prompt.object(|value, _| value.skip())
@@ -125,6 +139,8 @@ impl Object for Anthropic<'_> {
 }
 
 impl Object for Agora<'_> {
+    const RULES: &'static str = r#"{"additionalProperties": false}"#;
+
     fn verify(&self) -> Result<()> {
         refuse_unknown(&self.extra, Self::KEYS)
     }

@@ -36,6 +36,8 @@ keep_order!(DecisionSummary);
 
 impl Object for SummaryAcceptance<'_> {
     const KEEPS_ORDER: bool = true;
+    const RULES: &'static str =
+        r#"{"not": {"properties": {"by": {"const": "seats"}, "seats": {"const": null}}}}"#;
 
     fn verify(&self) -> Result<()> {
         match (self.by.known(), &self.seats) {

@@ -18,7 +18,18 @@ define! {
 impl Object for ApiRefusal<'_> {}
 
 /// The one reason whose details have keys that we know.
-const API_REFUSAL: &str = "api_refusal";
+pub(super) const API_REFUSAL: &str = "api_refusal";
+
+/// The reasons that take no details.
+pub(super) const BARE_REASONS: [&str; 7] = [
+    "refusal",
+    "max_tokens",
+    "unreachable",
+    "busy",
+    "timed_out",
+    "unparsed",
+    "withdrawn",
+];
 
 /// Why a question got no answer. A reason from a later release is kept as it is.
 #[derive(Clone, Debug)]
@@ -37,11 +48,7 @@ impl<'j> Unheard<'j> {
             ("other", Some(json)) => json::read(json, Reader::text).map(drop),
             (API_REFUSAL, Some(json)) => json::read(json, Field::<ApiRefusal>::load).map(drop),
             ("other" | API_REFUSAL, None) => return refuse("needs its details"),
-            (
-                "refusal" | "max_tokens" | "unreachable" | "busy" | "timed_out" | "unparsed"
-                | "withdrawn",
-                Some(_),
-            ) => return refuse("takes no details"),
+            (bare, Some(_)) if BARE_REASONS.contains(&bare) => return refuse("takes no details"),
             _ => Ok(()),
         };
         checked.map_err(|fault| fault.under(&reason))?;

@@ -7,11 +7,11 @@ from dataclasses import fields
 from os import PathLike
 
 from onrecord._core import read_text
+from onrecord._core import witness as core
 from onrecord._errors import BatchError, ExaminationError, RecordError
 from onrecord.witness import (
     BatchedQuestion,
     CouncilSeat,
-    Witness,
     WitnessBatch,
     normalize_line_breaks,
 )
@@ -27,7 +27,7 @@ def witness_id(text: object) -> str:
     if not isinstance(text, str):
         raise ExaminationError("the witness is not an id")
     try:
-        return Witness(id=text, name="").id
+        return core.witness_id(text)
     except RecordError as error:
         raise ExaminationError(error.cause) from None
 
