@@ -47,7 +47,8 @@ class Report:
     `problems` says why any files could not be read whole. `uncalled_tools` are the names given as
     `tools` that no call had. `needs_verify` tells that links or other parts of a signed log were
     skipped, which only `verify` checks. `pointer_matched` tells that some record had something at
-    the pointer given as `messages`.
+    the pointer given as `messages`. `suppressed` counts the findings that `ignore` or `select`
+    left out.
     """
 
     records: int = 0
@@ -62,6 +63,7 @@ class Report:
     uncalled_tools: tuple[str, ...] = ()
     needs_verify: bool = False
     pointer_matched: bool = False
+    suppressed: int = 0
 
     @property
     def errors(self) -> int:

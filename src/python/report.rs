@@ -78,6 +78,7 @@ pub fn report_fields<'py>(py: Python<'py>, report: &Report) -> PyResult<Bound<'p
     fields.set_item("findings", findings.collect::<PyResult<Vec<_>>>()?)?;
     fields.set_item("problems", problems(py, &report.problems)?)?;
     fields.set_item("uncalled_tools", PyTuple::new(py, &report.uncalled_tools)?)?;
+    fields.set_item("suppressed", report.suppressed)?;
     fields.set_item("needs_verify", report.needs_verify)?;
     fields.set_item("pointer_matched", report.pointer_matched)?;
     Ok(fields)

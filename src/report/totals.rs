@@ -102,6 +102,10 @@ pub struct Report {
     pub needs_verify: bool,
     /// Whether any record had something at the user's pointer to the messages.
     pub pointer_matched: bool,
+    /// The codes of the findings to leave out.
+    pub suppressed_codes: Vec<String>,
+    /// How many findings were left out.
+    pub suppressed: u64,
     /// Every finding, if the format is [`Format::Json`].
     pub json: JsonReport,
     format: Format,
@@ -135,6 +139,10 @@ impl Report {
 
     /// Counts one finding, and keeps it if there is room.
     pub fn add(&mut self, file: &Arc<Path>, finding: Finding) {
+        if finding.fault.code.is_among(&self.suppressed_codes) {
+            self.suppressed += 1;
+            return;
+        }
         *self.codes.entry(finding.fault.code).or_default() += 1;
         if self.format == Format::Json {
             self.json.add(file, &finding);

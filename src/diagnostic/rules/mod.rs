@@ -70,6 +70,11 @@ impl Code {
         self.0.name
     }
 
+    /// Whether its name is one of `names`.
+    pub fn is_among(self, names: &[String]) -> bool {
+        names.iter().any(|name| name == self.name())
+    }
+
     /// Whether this kind of fault makes a record invalid.
     pub fn severity(self) -> Severity {
         match self.0.is_error {
