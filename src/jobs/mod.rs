@@ -29,7 +29,7 @@ impl Options {
     pub fn reading(&self) -> Reading<'_> {
         Reading {
             messages: self.messages.as_deref(),
-            keeps_log_text: false,
+            ..Reading::default()
         }
     }
 

@@ -6,6 +6,7 @@ use super::conversation::{
     Answers, Call, ConversationOf, Due, Said, Skeleton, Speaker, ToolResult,
 };
 use super::dialect::{self, Memos};
+use super::form::Form;
 use super::node::{Node, Object};
 use super::output::{Output, Payload};
 use super::turns::{Turn, Turns};
@@ -130,11 +131,19 @@ impl<C: Cursor> Builder<C> {
 
     /// Notes that what follows is a model's response, which comes without the turns before it
     /// unless their request was read too.
-    pub fn begin_response(&mut self) {
+    pub fn begin_response(&mut self, form: Form) {
+        self.note_form(form);
         let next = self.progress.newest_turn + 1;
         let skeleton = self.skeleton();
         skeleton.starts_late |= skeleton.messages == 0;
         skeleton.response.get_or_insert(next);
+    }
+
+    /// Notes a mark of `form`.
+    #[inline]
+    pub fn note_form(&mut self, form: Form) {
+        let known = &mut self.skeleton().form;
+        *known = Some(form).max(*known);
     }
 
     /// Counts a message that was understood, whose text `speaker` says.

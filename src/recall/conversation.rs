@@ -5,6 +5,7 @@ use std::fmt::Display;
 use super::brain::Header;
 use super::builder::Builder;
 use super::dialect;
+use super::form::Form;
 use super::output::{Output, Payload, Retrieved};
 use super::place::{Place, Places};
 use super::turns::{Turn, Turns};
@@ -32,6 +33,7 @@ pub(super) struct Skeleton {
     pub places: Places,
     pub turns: Turns,
     pub header: Header,
+    pub form: Option<Form>,
     /// How many messages were understood.
     pub messages: usize,
     /// The parts that were dropped although they may matter, each with the reason.
@@ -181,6 +183,11 @@ impl<C: Cursor> ConversationOf<C> {
             shown: Vec::new(),
             skeleton,
         }
+    }
+
+    /// Whose format it has. None if it has only text, which several spell alike.
+    pub fn form(&self) -> Option<Form> {
+        self.skeleton.form
     }
 
     /// Every call with its result, and every result without a call, in order.

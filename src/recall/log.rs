@@ -31,9 +31,18 @@ pub struct Log {
     has_question: bool,
     /// Which of all that was said is the assistant's last turn, which alone keeps its text.
     answer: Vec<usize>,
+    keeps_calls: bool,
 }
 
 impl Log {
+    /// A log without lines. If it `keeps_calls`, their arguments stay whole, and their outputs' sizes.
+    pub fn new(keeps_calls: bool) -> Self {
+        Self {
+            keeps_calls,
+            ..Self::default()
+        }
+    }
+
     /// Reads the JSON on line `number`. After a fault, call [`Log::skip_line`].
     pub fn add_line(&mut self, number: usize, json: &mut Reader) -> Result<()> {
         let mut line = Builder {
@@ -114,7 +123,9 @@ impl Log {
     }
 
     fn add_call(&mut self, mut call: Call<Reader>) {
-        if let Some(less) = shortened_arguments(&call) {
+        if !self.keeps_calls
+            && let Some(less) = shortened_arguments(&call)
+        {
             call.arguments = less;
         }
         self.builder.conversation.calls.push(owned_call(call));
@@ -123,6 +134,9 @@ impl Log {
     fn add_result(&mut self, mut result: ToolResult<Reader>) {
         for text in result.output.texts() {
             self.add_words(result.place, text);
+        }
+        if self.keeps_calls {
+            result.output.keep_size();
         }
         result.output.drop_text();
         self.builder.conversation.results.push(owned_result(result));

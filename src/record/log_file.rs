@@ -24,10 +24,10 @@ pub struct LogFile {
 }
 
 impl LogFile {
-    pub(super) fn new(position: Position, keeps_text: bool) -> Self {
+    pub(super) fn new(position: Position, keeps_text: bool, keeps_calls: bool) -> Self {
         Self {
             position,
-            log: Log::default(),
+            log: Log::new(keeps_calls),
             lines: 0,
             text: keeps_text.then(|| (String::new(), position.line)),
             faults: Vec::new(),

@@ -15,6 +15,8 @@ pub struct Reading<'o> {
     pub messages: Option<&'o str>,
     /// Whether the entry of a log needs its text, which takes as much memory as the file.
     pub keeps_log_text: bool,
+    /// Whether the calls of a log need their whole arguments, and the sizes of their outputs.
+    pub keeps_log_calls: bool,
 }
 
 impl Reading<'_> {
@@ -40,7 +42,7 @@ impl Reading<'_> {
         let text = valid_start(first);
         let is_log =
             super::identify::is_chat_message(text) && self.pointed_at(position, text).is_none();
-        is_log.then(|| LogFile::new(position, self.keeps_log_text))
+        is_log.then(|| LogFile::new(position, self.keeps_log_text, self.keeps_log_calls))
     }
 
     fn strict_entries(

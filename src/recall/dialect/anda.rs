@@ -3,6 +3,7 @@
 use crate::diagnostic::Result;
 use crate::json::Cursor;
 use crate::recall::builder::Builder;
+use crate::recall::form::Form;
 use crate::recall::node::Object;
 use crate::recall::output::{Output, Payload};
 
@@ -16,11 +17,13 @@ pub(super) fn part<C: Cursor>(
     match kind {
         "ToolCall" => {
             let arguments = Payload::data(part.get("args"));
+            builder.note_form(Form::Anda);
             builder.call(part.id(CALL_ID)?, part.name()?, arguments)?;
         }
         "ToolOutput" => {
             let is_error = part.flag(["isError", "is_error"])?;
             let output = Output::data(part.get("output"))?.marked(is_error);
+            builder.note_form(Form::Anda);
             builder.result(part.id(CALL_ID)?, part.name()?, output);
         }
         _ => return Ok(false),

@@ -4,6 +4,7 @@ use crate::diagnostic::Result;
 use crate::json::Cursor;
 use crate::recall::builder::Builder;
 use crate::recall::conversation::Due;
+use crate::recall::form::Form;
 use crate::recall::node::Object;
 use crate::recall::output::{Output, Payload};
 
@@ -12,7 +13,7 @@ pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> 
     if body.nullable("stop_reason").is_none() || !body.has("role") {
         return Ok(false);
     }
-    builder.begin_response();
+    builder.begin_response(Form::Anthropic);
     builder.begin_turn();
     super::message(builder, body).map(|()| true)
 }
@@ -43,6 +44,7 @@ pub(super) fn part<C: Cursor>(
 
 fn call<C: Cursor>(builder: &mut Builder<C>, block: Object<C>, due: Due) -> Result<()> {
     let arguments = Payload::carried(block.get("input"))?;
+    builder.note_form(Form::Anthropic);
     builder
         .call(block.id(["id"])?, block.name()?, arguments)?
         .due = due;

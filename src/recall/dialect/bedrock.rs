@@ -4,6 +4,7 @@ use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
 use crate::recall::conversation::Due;
+use crate::recall::form::Form;
 use crate::recall::node::{Node, Object};
 use crate::recall::output::{Block, Output, Payload};
 
@@ -17,7 +18,7 @@ pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> 
     let Some(message) = message.filter(|message| message.is(Kind::Object)) else {
         return Ok(false);
     };
-    builder.begin_response();
+    builder.begin_response(Form::Bedrock);
     builder.under("output", |it| {
         it.under("message", |it| super::turn(it, message))
     })?;
@@ -28,6 +29,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, block: Object<C>) -> Res
     if let Some(call) = block.inner("toolUse")? {
         let is_hosted = call.says("type", "server_tool_use")?;
         let arguments = Payload::carried(call.get("input"))?;
+        builder.note_form(Form::Bedrock);
         let call = builder.call(call.id(["toolUseId"])?, call.name()?, arguments)?;
         call.due = if is_hosted {
             Due::FromProvider

@@ -4,6 +4,7 @@ use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
 use crate::recall::conversation::Due;
+use crate::recall::form::Form;
 use crate::recall::node::{Node, Object};
 use crate::recall::output::{Output, Payload};
 
@@ -17,7 +18,7 @@ pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> 
     })? {
         return Ok(false);
     }
-    builder.begin_response();
+    builder.begin_response(Form::OpenAiChat);
     builder.each(body, "choices", |builder, choice| {
         match choice.object()?.get("message") {
             Some(message) => builder.under("message", |builder| super::turn(builder, message)),
@@ -41,6 +42,7 @@ pub(super) fn call<C: Cursor>(builder: &mut Builder<C>, node: &Node<C>) -> Resul
     let custom = outer.inner("custom")?;
     let inner = outer.inner("function")?.or(custom).unwrap_or(outer);
     let arguments = Payload::carried(inner.any(["arguments", "args", "input"]))?;
+    builder.note_form(Form::OpenAiChat);
     let call = builder.call(outer.id(["id", "call_id"])?, inner.name()?, arguments)?;
     (call.due, call.takes_text) = (Due::BeforeAnyoneSpeaks, custom.is_some());
     Ok(())

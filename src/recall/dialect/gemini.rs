@@ -4,6 +4,7 @@ use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
 use crate::recall::conversation::{Due, Speaker};
+use crate::recall::form::Form;
 use crate::recall::node::{Node, Object};
 use crate::recall::output::{Output, Payload};
 
@@ -25,7 +26,7 @@ pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> 
         _ => body.any(["promptFeedback", "prompt_feedback"]).is_some(),
     };
     if is_response {
-        builder.begin_response();
+        builder.begin_response(Form::Gemini);
         builder.each(body, "candidates", candidate)?;
     }
     Ok(is_response)
@@ -52,6 +53,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
         return Ok(true);
     }
     if let Some(call) = inner(["functionCall", "function_call"])? {
+        builder.note_form(Form::Gemini);
         builder.call(
             call.id(["id"])?,
             call.name()?,
@@ -67,6 +69,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
         builder.result(result.id(["id"])?, result.name()?, output(result)?);
     } else if let Some(call) = inner(["toolCall", "tool_call"])? {
         let name = hosted_name(call)?;
+        builder.note_form(Form::Gemini);
         builder
             .call(call.id(["id"])?, name, Payload::data(call.get("args")))?
             .due = Due::FromProvider;
@@ -78,6 +81,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
             Some(CODE_TOOL.to_owned().into()),
             Payload::data(code.get("code")),
         );
+        builder.note_form(Form::Gemini);
         builder.call(code.id(["id"])?, name, code_text)?.due = Due::FromProvider;
     } else if let Some(result) = inner(["codeExecutionResult", "code_execution_result"])? {
         let is_error = result

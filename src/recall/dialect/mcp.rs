@@ -6,6 +6,7 @@ use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
 use crate::recall::conversation::Answers;
+use crate::recall::form::Form;
 use crate::recall::node::Object;
 use crate::recall::output::{Output, Payload};
 
@@ -47,6 +48,7 @@ fn json_rpc<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) -> Result<(
                 *is_newest = false;
             }
             let params = message.inner("params")?.unwrap_or(message);
+            builder.note_form(Form::Mcp);
             builder.call(
                 id,
                 params.name()?,

@@ -25,6 +25,7 @@ pub(super) use unknown::unknown_form;
 
 use super::builder::Builder;
 use super::conversation::Speaker;
+use super::form::Form;
 use super::node::{Ahead, Node, Object};
 use crate::diagnostic::{Fault, Result, quote};
 use crate::json::{Cursor, Kind};
@@ -69,14 +70,14 @@ fn item<C: Cursor>(builder: &mut Builder<C>, item: Object<C>) -> Result<()> {
             false => message(builder, item),
         };
     }
-    let is_line = claude_code::item(builder, item, kind)?
-        || codex::item(builder, item, kind)?
-        || langchain::item(builder, item, kind)?;
-    if is_line {
-        Ok(())
-    } else {
-        typed_item(builder, item, kind)
-    }
+    let form = match kind {
+        _ if claude_code::item(builder, item, kind)? => Form::ClaudeCode,
+        _ if codex::item(builder, item, kind)? => Form::Codex,
+        _ if langchain::item(builder, item, kind)? => Form::LangChain,
+        _ => return typed_item(builder, item, kind),
+    };
+    builder.note_form(form);
+    Ok(())
 }
 
 /// Reads an item that is a call, a result or the like, and no message.

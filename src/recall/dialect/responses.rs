@@ -4,6 +4,7 @@ use crate::diagnostic::Result;
 use crate::json::{Cursor, Kind};
 use crate::recall::builder::Builder;
 use crate::recall::conversation::{Answers, Due, Speaker};
+use crate::recall::form::Form;
 use crate::recall::node::Object;
 use crate::recall::output::{Output, Payload};
 
@@ -48,7 +49,7 @@ pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> 
         _ => body.says("object", "response")?,
     };
     if is_response {
-        builder.begin_response();
+        builder.begin_response(Form::OpenAiResponses);
         builder.each(body, "output", super::turn)?;
     }
     Ok(is_response)
@@ -99,6 +100,7 @@ fn call<C: Cursor>(
         name => name,
     };
     let (id, arguments) = (item.id(["call_id", "id"])?, item.any(ARGUMENTS));
+    builder.note_form(Form::OpenAiResponses);
     let call = builder.call(id.clone(), name, Payload::carried(arguments)?)?;
     call.takes_text = !item.has("arguments");
     if kind == "program" {

@@ -25,6 +25,8 @@ pub struct Output<C: Cursor> {
     beside: Option<Box<Payload<C>>>,
     /// None for the many outputs that hold nothing.
     retrieved: Option<Box<Retrieved>>,
+    /// The size of a payload that was dropped. No record is too large for it.
+    dropped_bytes: u32,
 }
 
 /// What an item of a list of content is.
@@ -43,6 +45,7 @@ impl<C: Cursor> Default for Output<C> {
             has_media: false,
             beside: None,
             retrieved: None,
+            dropped_bytes: 0,
         }
     }
 }
@@ -71,6 +74,7 @@ impl<C: Cursor> Output<C> {
             has_media: self.has_media,
             beside: self.beside.map(|beside| beside.into_owned().into()),
             retrieved: self.retrieved,
+            dropped_bytes: self.dropped_bytes,
         }
     }
 
@@ -245,6 +249,22 @@ impl<'j> Output<Reader<'j>> {
     /// All of it that the agent may have seen.
     pub(in crate::recall) fn texts(&self) -> impl Iterator<Item = &Payload<Reader<'j>>> {
         std::iter::once(&self.payload).chain(self.beside.as_deref())
+    }
+
+    /// The bytes of its text in UTF-8, or of its data as the record spells it.
+    pub fn size(&self) -> usize {
+        let blocks = self.payload.blocks().iter().map(|block| match block {
+            Payload::Kept(json) if json.starts_with('"') => {
+                Reader::new(json).string().map_or(0, |text| text.len())
+            }
+            block => block.spellings().map(str::len).sum(),
+        });
+        self.dropped_bytes as usize + blocks.sum::<usize>()
+    }
+
+    /// Lets [`Output::size`] outlast the text.
+    pub(in crate::recall) fn keep_size(&mut self) {
+        self.dropped_bytes = self.size() as u32;
     }
 
     /// Drops the text, and keeps what the checks need to know of it.
