@@ -27,13 +27,15 @@ OnProgress: TypeAlias = Callable[[Progress], object]
 class Options(NamedTuple):
     """What the user chose, for any job. None stands for all cores, all tools and all findings.
 
-    `messages` is a JSON pointer to the conversation within each record.
+    `messages` is a JSON pointer to the conversation within each record. `suppressed` has the codes
+    of the findings to leave out.
     """
 
     jobs: int | None = None
     tools: list[str] | None = None
     max_findings: int | None = None
     messages: str | None = None
+    suppressed: tuple[str, ...] = ()
 
 
 def tool_names(tools: Tools) -> list[str] | None:

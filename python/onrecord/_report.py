@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from onrecord._core import RULES
+from onrecord._rules import RULES
 
-SEVERITIES = {code: severity for _, code, severity, *_ in RULES}
 COUNTS = ("records", "invalid", "unchecked", "skipped", "ignored", "calls")
 
 
@@ -68,7 +67,7 @@ class Report:
     @property
     def errors(self) -> int:
         """How many findings are errors."""
-        return sum(count for code, count in self.codes.items() if SEVERITIES[code] == "error")
+        return sum(count for code, count in self.codes.items() if RULES[code].severity == "error")
 
     @property
     def warnings(self) -> int:

@@ -1,8 +1,11 @@
-"""The core's registry of finding codes."""
+"""The core's registry of finding codes, and which of them a user may leave out."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
 
 from onrecord import _core
+
+Codes: TypeAlias = str | Iterable[str] | None
 
 
 class Rule(NamedTuple):
@@ -17,6 +20,20 @@ class Rule(NamedTuple):
 
 RULES = {rule.code: rule for rule in map(Rule._make, _core.RULES)}
 
+# These say that a part went unchecked, often for a lawful reason. Only `ignore` leaves them out.
+UNCHECKED = {
+    "content-missing",
+    "part-unread",
+    "record-empty",
+    "testimony-omitted",
+    "testimony-redacted",
+}
+# These say that something could not be read or is not authentic. Nothing leaves them out.
+ALWAYS_REPORTED = {
+    "batch-malformed",
+    *(rule.code for rule in RULES.values() if rule.group in ("record", "log")),
+} - UNCHECKED
+
 
 def rule_of(code: str) -> Rule:
     """The rule with this code, or a ValueError that suggests the nearest code."""
@@ -27,3 +44,20 @@ def rule_of(code: str) -> Rule:
     nearest = get_close_matches(str(code).lower(), RULES, 1)
     hint = f"did you mean {nearest[0]}?" if nearest else "`onrecord explain` lists the codes"
     raise ValueError(f"{code!r} is not the code of any finding; {hint}")
+
+
+def suppressed_codes(ignore: Codes, select: Codes) -> tuple[str, ...]:
+    """The codes to leave out. Raises ValueError for one that is unknown or cannot be ignored."""
+    if ignore is None and select is None:
+        return ()
+    ignored = _known(ignore or ())
+    if refused := ignored & ALWAYS_REPORTED:
+        why = "it means that something could not be read, or is not authentic"
+        raise ValueError(f"{min(refused)} cannot be ignored: {why}")
+    if select is not None:
+        ignored |= RULES.keys() - _known(select) - UNCHECKED - ALWAYS_REPORTED
+    return tuple(sorted(ignored))
+
+
+def _known(codes: str | Iterable[str]) -> set[str]:
+    return {rule_of(code).code for code in ([codes] if isinstance(codes, str) else codes)}

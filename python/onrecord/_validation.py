@@ -11,6 +11,7 @@ from onrecord._archive import OnProgress, Options, StrPath, Tools, follow, tool_
 from onrecord._core.recall import read_messages
 from onrecord._errors import ArchiveError, RecordError, UncalledToolWarning
 from onrecord._report import Finding, Report
+from onrecord._rules import Codes, suppressed_codes
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -26,13 +27,15 @@ def check(
     *,
     tools: Tools = None,
     messages: str | None = None,
+    ignore: Codes = None,
+    select: Codes = None,
 ) -> list[Finding]:
     """All that is wrong with one record: its JSON, its decoded JSON or its model.
 
-    Bad input is a finding, never an exception. `tools` and `messages` are as for `validate`, and a
-    tool that no call has gives an `UncalledToolWarning`. A pointer that leads nowhere gives a
-    `UserWarning`.
+    Bad input is a finding, never an exception. The options are as for `validate`, and a tool that
+    no call has gives an `UncalledToolWarning`. A pointer that leads nowhere gives a `UserWarning`.
     """
+    suppressed = suppressed_codes(ignore, select)
     try:
         if not isinstance(record, str | bytes):
             record = _as_json(record)
@@ -43,7 +46,7 @@ def check(
         warnings.warn(f"no call has the name {name!r}", UncalledToolWarning, stacklevel=2)
     for problem in unmatched_pointer(messages, matched):
         warnings.warn(problem, stacklevel=2)
-    return findings
+    return [finding for finding in findings if finding.code not in suppressed]
 
 
 def unmatched_pointer(messages: str | None, matched: bool) -> tuple[str, ...]:
@@ -87,6 +90,8 @@ def validate(
     max_findings: int | None = 10_000,
     tools: Tools = None,
     messages: str | None = None,
+    ignore: Codes = None,
+    select: Codes = None,
 ) -> Report:
     """Check every record in the files and folders at `paths`; `-` is standard input.
 
@@ -96,11 +101,16 @@ def validate(
     names the only tools whose outputs count as memory in a conversation. `messages` is a JSON
     pointer to the conversation within each record, if it stands under a key of its own.
 
+    `ignore` names the codes of findings to leave out, and `select` those to keep. What could not
+    be read is always reported, and what went unchecked is left out only by `ignore`. An unknown
+    code is a `ValueError`, and so is one that cannot be ignored.
+
     Raises `ArchiveError` if a file cannot be read whole, if there are no records at all, or if
     none has anything at `messages`. The error's `report` has all that was found.
     """
+    suppressed = suppressed_codes(ignore, select)
     listing = _core.Listing(paths)
-    options = Options(jobs, tool_names(tools), max_findings, messages)
+    options = Options(jobs, tool_names(tools), max_findings, messages, suppressed)
     if executor is None:
         report = follow(_core.validate(listing, options, "objects"), listing, progress)
     else:

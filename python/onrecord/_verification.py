@@ -11,6 +11,7 @@ from onrecord import _core
 from onrecord._archive import STDIN, OnProgress, Options, StrPath, Tools, follow, tool_names
 from onrecord._errors import ArchiveError, RecordError
 from onrecord._report import Report
+from onrecord._rules import Codes, suppressed_codes
 
 _Parsed = TypeVar("_Parsed")
 
@@ -40,17 +41,21 @@ def verify(
     max_findings: int | None = 10_000,
     tools: Tools = None,
     messages: str | None = None,
+    ignore: Codes = None,
+    select: Codes = None,
 ) -> LogReport:
     """Verify the signed log whose chain and contents are at `paths`, and validate its records.
 
     `trust` is a JSON file with the keys to trust, which by default are Agora's published ones.
     `pin` is a file that remembers the chain's head: the chain must extend it if it exists, and it
-    is replaced after a run without errors. The other arguments are as for `validate`.
+    is replaced after a run without errors. The other arguments are as for `validate`. No choice of
+    findings leaves out one that says that something is not authentic.
 
     Raises `ArchiveError` if a file cannot be read whole, or if there is no chain. The error's
     `report` has all that was found. A `trust` or `pin` file that is malformed is a `RecordError`.
     """
-    options = Options(jobs, tool_names(tools), max_findings, messages)
+    suppressed = suppressed_codes(ignore, select)
+    options = Options(jobs, tool_names(tools), max_findings, messages, suppressed)
     report = run_verification(paths, trust, pin, options, "objects", progress, None)
     if report.problems:
         raise ArchiveError(*report.problems, report=report)

@@ -22,6 +22,8 @@ pub struct Options {
     pub messages: Option<String>,
     /// How many findings to keep.
     pub max_findings: usize,
+    /// The codes of the findings to leave out.
+    pub suppressed: Vec<String>,
 }
 
 impl Options {
@@ -37,6 +39,7 @@ impl Options {
     pub fn report(&self, listing: &Listing, format: Format) -> Report {
         let mut report = Report::new(format, self.max_findings);
         report.uncalled_tools = self.tools.clone().unwrap_or_default();
+        report.suppressed_codes = self.suppressed.clone();
         report.add_listing(listing);
         report
     }

@@ -94,7 +94,8 @@ pub fn tally_entry<T: Default + AsMut<Tally>>(
 ) -> Counts {
     let (mut findings, mut is_invalid) = (FindingMaker::new(entry), false);
     let mut keep = |fault: Fault| {
-        is_invalid |= fault.code.severity() == Severity::Error;
+        is_invalid |=
+            fault.code.severity() == Severity::Error && !fault.code.is_among(&options.suppressed);
         output.as_mut().findings.push(findings.make(fault));
         output.send_if_full();
     };

@@ -86,6 +86,7 @@ pub fn options(chosen: &Bound<PyAny>) -> PyResult<Options> {
         threads: threads.transpose()?,
         tools: chosen.getattr("tools")?.extract()?,
         max_findings,
+        suppressed: chosen.getattr("suppressed")?.extract()?,
     })
 }
 

@@ -4,17 +4,39 @@ from collections.abc import Iterable
 
 import click
 
+from onrecord._rules import suppressed_codes
 from onrecord._terminal import inert
 
 paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 report_format = click.option(
     "--format",
     "output",
-    type=click.Choice(["text", "json"]),
+    type=click.Choice(["text", "json", "github"]),
     default="text",
-    help="text: the first findings and a summary. json: one object with every finding.",
+    help="text: the first findings and a summary. json: one object with every finding. "
+    "github: annotations for GitHub Actions.",
 )
 strict = click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
+
+
+def _split_codes(_context: object, _option: object, given: Iterable[str]) -> list[str] | None:
+    return [code.strip() for codes in given for code in codes.split(",")] or None
+
+
+ignore = click.option(
+    "--ignore",
+    multiple=True,
+    metavar="CODE",
+    callback=_split_codes,
+    help="Leave out the findings with this code. Repeat it, or separate codes with commas.",
+)
+select = click.option(
+    "--select",
+    multiple=True,
+    metavar="CODE",
+    callback=_split_codes,
+    help="Report only this code, and whatever is unread, unchecked or not authentic.",
+)
 jobs = click.option(
     "--jobs",
     "-j",
@@ -35,6 +57,14 @@ messages = click.option(
     metavar="POINTER",
     help="Where each record has its conversation, if under a key of its own, as in /run/chat.",
 )
+
+
+def suppressed(ignore: list[str] | None, select: list[str] | None) -> tuple[str, ...]:
+    """The codes that --ignore and --select leave out."""
+    try:
+        return suppressed_codes(ignore, select)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def warn_of_uncalled(names: Iterable[str]) -> None:

@@ -9,13 +9,15 @@ from onrecord._archive import OnProgress, Options, follow
 from onrecord._report import Report
 from onrecord._validation import expecting_records
 from onrecord.cli import _options
-from onrecord.cli._output import KEPT_FINDINGS, report_and_exit
+from onrecord.cli._output import CORE_FORMATS, report_and_exit
 
 
 @click.command()
 @_options.paths
 @_options.report_format
 @_options.strict
+@_options.ignore
+@_options.select
 @_options.jobs
 @_options.tools
 @_options.messages
@@ -23,6 +25,8 @@ def validate(
     paths: Sequence[str],
     output: str,
     strict: bool,
+    ignore: list[str] | None,
+    select: list[str] | None,
     jobs: int | None,
     tools: list[str] | None,
     messages: str | None,
@@ -34,10 +38,12 @@ def validate(
 
     Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read.
     """
-    listing, options = _core.Listing(paths), Options(jobs, tools, KEPT_FINDINGS[output], messages)
+    core_format, kept = CORE_FORMATS[output]
+    options = Options(jobs, tools, kept, messages, _options.suppressed(ignore, select))
+    listing = _core.Listing(paths)
 
     def run(progress: OnProgress | None, write: Callable[[str], object] | None) -> Report:
-        scan = _core.validate(listing, options, output)
+        scan = _core.validate(listing, options, core_format)
         return expecting_records(follow(scan, listing, progress, write), messages)
 
     report_and_exit(run, output, strict)

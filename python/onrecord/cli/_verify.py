@@ -8,7 +8,7 @@ import click
 from onrecord._archive import Options
 from onrecord._verification import run_verification
 from onrecord.cli import _options
-from onrecord.cli._output import KEPT_FINDINGS, report_and_exit
+from onrecord.cli._output import CORE_FORMATS, report_and_exit
 
 
 @click.command()
@@ -25,6 +25,8 @@ from onrecord.cli._output import KEPT_FINDINGS, report_and_exit
 )
 @_options.report_format
 @_options.strict
+@_options.ignore
+@_options.select
 @_options.jobs
 @_options.tools
 @_options.messages
@@ -34,6 +36,8 @@ def verify(
     pin: str | None,
     output: str,
     strict: bool,
+    ignore: list[str] | None,
+    select: list[str] | None,
     jobs: int | None,
     tools: list[str] | None,
     messages: str | None,
@@ -46,5 +50,7 @@ def verify(
     Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read or
     there is no chain.
     """
-    options = Options(jobs, tools, KEPT_FINDINGS[output], messages)
-    report_and_exit(partial(run_verification, paths, trust, pin, options, output), output, strict)
+    core_format, kept = CORE_FORMATS[output]
+    options = Options(jobs, tools, kept, messages, _options.suppressed(ignore, select))
+    run = partial(run_verification, paths, trust, pin, options, core_format)
+    report_and_exit(run, output, strict)

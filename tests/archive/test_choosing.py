@@ -1,0 +1,121 @@
+"""`ignore` and `select` choose findings, and never hide what is unread or not authentic."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+
+import onrecord
+from onrecord._rules import ALWAYS_REPORTED, RULES, UNCHECKED
+from reference.log_example import example_log
+from tests.archive.support import BAD, GOOD, WARNED, lines, run, write
+from tests.cases import MARKER, example
+from tests.log.support import codes, verify_log
+from tests.witness.damage import downloads
+
+REDACTED = GOOD | {"record": MARKER}
+MISCOUNTED = example() | {"vote_tally": "4-1"}
+IGNORABLE = sorted(RULES.keys() - ALWAYS_REPORTED)
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return write(tmp_path / "a.jsonl", lines(WARNED, REDACTED, MISCOUNTED))
+
+
+@pytest.mark.parametrize(
+    ("choice", "kept", "invalid"),
+    [
+        ({}, ["time-order", "testimony-redacted", "tally-mismatch"], 1),
+        ({"ignore": "tally-mismatch"}, ["time-order", "testimony-redacted"], 0),
+        ({"ignore": iter(["time-order", "testimony-redacted"])}, ["tally-mismatch"], 1),
+        ({"select": "time-order"}, ["time-order", "testimony-redacted"], 0),
+        ({"select": []}, ["testimony-redacted"], 0),
+        ({"select": "time-order", "ignore": ["time-order", "testimony-redacted"]}, [], 0),
+    ],
+)
+def test_a_choice_changes_the_findings_and_not_what_is_unchecked(archive, choice, kept, invalid):
+    report = onrecord.validate(archive, **choice)
+    assert (codes(report), sorted(report.codes), report.invalid) == (kept, sorted(kept), invalid)
+    assert (report.records, report.unchecked, report.suppressed) == (3, 1, 3 - len(kept))
+
+
+def test_what_is_left_out_takes_no_room_from_the_rest(archive):
+    report = onrecord.validate(archive, ignore="time-order", max_findings=1)
+    assert codes(report) == ["testimony-redacted"]
+
+
+def test_an_executor_makes_the_same_choice(archive):
+    with ThreadPoolExecutor(2) as executor:
+        report = onrecord.validate(archive, select="time-order", executor=executor)
+    assert report == onrecord.validate(archive, select="time-order")
+
+
+def test_check_makes_the_same_choice():
+    assert onrecord.check(WARNED, ignore="time-order") == []
+    assert onrecord.check(MISCOUNTED, select="tally-mismatch") == onrecord.check(MISCOUNTED) != []
+    assert [finding.code for finding in onrecord.check("{", select=[])] == ["json-syntax"]
+
+
+def test_a_lawful_redaction_can_pass_strict(tmp_path):
+    path = write(tmp_path / "a.jsonl", lines(REDACTED))
+    assert run("validate", "--strict", "--select", "time-order", path)[0] == 1
+    status, out, _ = run("validate", "--strict", "--ignore", "time-order, testimony-redacted", path)
+    counts = "1 record: 0 invalid, 1 unchecked, 0 skipped; 0 errors, 0 warnings"
+    assert (status, out) == (0, f"{counts}; 1 finding left out\n")
+    out = run("validate", "--format", "json", "--ignore", "testimony-redacted", path)[1]
+    assert json.loads(out).items() >= {"findings": [], "unchecked": 1, "suppressed": 1}.items()
+
+
+def test_nothing_hides_what_was_not_read(tmp_path):
+    write(tmp_path / "a.jsonl", lines(BAD, {"other": 1}) + b"{\n" + b"[" * 200)
+    write(tmp_path / "b.zip", b"PK\x03\x04")
+    everything = onrecord.validate(tmp_path)
+    assert everything.codes.keys() >= {"schema", "unknown-record", "json-syntax", "file-unread"}
+    assert onrecord.validate(tmp_path, select=[], ignore=IGNORABLE) == everything
+
+
+@given(downloads)
+def test_select_leaves_a_finding_on_every_unchecked_record(tmp_path_factory, value):
+    path = write(tmp_path_factory.getbasetemp() / "selected.jsonl", lines(value))
+    report = onrecord.validate(path, select=[])
+    assert report.unchecked == onrecord.validate(path).unchecked
+    assert not report.unchecked or report.codes.keys() & UNCHECKED
+
+
+def test_nothing_hides_a_forgery_or_moves_the_pin(tmp_path):
+    log, pin = example_log(), tmp_path / "pin"
+    log.stored["GOV-2026-0001"]["vote_tally"] = "0-5"
+    report = verify_log(tmp_path, log, select=[], ignore=IGNORABLE, pin=pin)
+    assert (codes(report), report.invalid, report.suppressed) == (["content-mismatch"], 1, 1)
+    assert not pin.exists()
+
+
+def test_verify_may_be_given_only_some_contents(tmp_path):
+    log = example_log()
+    del log.stored["GOV-2026-0001"]
+    assert codes(verify_log(tmp_path, log, select=[])) == ["content-missing"]
+    files = tmp_path / "chain.json", tmp_path / "contents.json", "--trust", tmp_path / "trust.json"
+    assert run("verify", *files, "--strict", "--ignore", "content-missing")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("option", "code", "cause"),
+    [
+        ("ignore", "time-ordr", "did you mean time-order"),
+        ("select", "", "not the code of any finding"),
+        ("ignore", "schema", "cannot be ignored"),
+        ("ignore", "key-unanchored", "cannot be ignored"),
+    ],
+)
+def test_a_wrong_code_is_wrong_usage(archive, option, code, cause):
+    for function in onrecord.validate, onrecord.verify, onrecord.check:
+        with pytest.raises(ValueError, match=cause):
+            function(archive, **{option: [code]})
+    status, out, err = run("validate", f"--{option}", code, archive)
+    assert (status, out, cause in err) == (2, "", True)
+
+
+def test_the_codes_with_a_rule_of_their_own_exist():
+    assert RULES.keys() > UNCHECKED | ALWAYS_REPORTED
