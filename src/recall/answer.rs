@@ -1,5 +1,7 @@
 //! What a conversation began with, and what it came to.
 
+use std::ops::Range;
+
 use super::brain;
 use super::conversation::{Conversation, ConversationOf, Said, Speaker};
 use super::footer::{Footer, split_footer};
@@ -16,8 +18,14 @@ impl<C: Cursor> ConversationOf<C> {
     }
 
     pub(super) fn first_user_text(&self) -> Result<Option<C::Str>> {
-        let first = self.said.iter().find(|said| said.speaker == Speaker::User);
-        first.map(Said::unescaped).transpose()
+        let first = self.first_user_part();
+        first.map(|at| self.said[at].unescaped()).transpose()
+    }
+
+    pub(super) fn first_user_part(&self) -> Option<usize> {
+        self.said
+            .iter()
+            .position(|said| said.speaker == Speaker::User)
     }
 
     /// The assistant's last words, footer included, unless it went on to use a tool.
@@ -25,10 +33,11 @@ impl<C: Cursor> ConversationOf<C> {
         Ok(self.placed_final_text()?.map(|(_, text)| text))
     }
 
-    pub(super) fn placed_final_text(&self) -> Result<Option<(Place, C::Str)>> {
+    /// Which pieces of text make up the assistant's last words.
+    pub(super) fn final_parts(&self) -> Range<usize> {
         let is_answer = |said: &Said<C>| said.speaker == Speaker::Assistant && !said.is_aside;
         let Some(end) = self.said.iter().rposition(is_answer) else {
-            return Ok(None);
+            return 0..0;
         };
         let turn = self.said[end].turn;
         let follows = |later| self.skeleton.turns.leads_to(turn, later);
@@ -39,16 +48,17 @@ impl<C: Cursor> ConversationOf<C> {
             .max(last_result.map(|result| result.place));
         let is_final = |said: &&Said<C>| said.turn == turn && Some(said.place) > last_use;
         let count = self.said[..=end].iter().rev().take_while(is_final).count();
-        Ok(match &self.said[end + 1 - count..=end] {
+        end + 1 - count..end + 1
+    }
+
+    pub(super) fn placed_final_text(&self) -> Result<Option<(Place, C::Str)>> {
+        Ok(match &self.said[self.final_parts()] {
             [] => None,
             [only] => Some((only.place, only.unescaped()?)),
-            parts => {
+            parts @ [.., last] => {
                 let texts = parts.iter().map(|part| part.unescaped().map(Into::into));
                 let text = texts.collect::<Result<Vec<String>>>()?.join("\n");
-                Some((
-                    self.skeleton.places.parent(self.said[end].place),
-                    text.into(),
-                ))
+                Some((self.skeleton.places.parent(last.place), text.into()))
             }
         })
     }

@@ -10,6 +10,7 @@ mod builder;
 mod check;
 mod conversation;
 mod dialect;
+mod dialogue;
 mod fingerprint;
 mod footer;
 mod form;
@@ -27,6 +28,7 @@ mod words;
 
 pub use check::{check, check_outputs};
 pub use conversation::{Call, Conversation, ConversationOf, ToolResult, ToolUse, is_memory};
+pub use dialogue::Step;
 pub use footer::{Footer, META_CLOSE, META_OPEN, split_footer, truncate_chars};
 pub use form::Form;
 pub use ids::{EntityKind, local_symbol_name};

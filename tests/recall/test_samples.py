@@ -49,7 +49,7 @@ def test_each_file(name):
     assert report.records == used.conversations + used.failed == 1 + name.startswith("batch")
 
     shown = CliRunner().invoke(main, ["show", str(path)], catch_exceptions=False)
-    assert shown.stdout.count("Recall conversation") == report.records
+    assert shown.stdout.count("━━ Conversation") == report.records
     assert all(code in shown.stdout for code in codes)
     if report.records == 1:
         with warnings.catch_warnings(action="ignore", category=UnreadPartWarning):

@@ -26,20 +26,33 @@ def conversation(answer, output=(CONCEPT, ASSERTION), **result):
 def test_the_answer_stands_beside_what_was_retrieved(tmp_path):
     answer = 'Ada, says C-9.\n<memory_meta>{"found": true, "uncertainty": 0.25}</memory_meta>'
     lines = script(show(tmp_path, conversation(answer)))
-    lines = lines[lines.index("# Answer") :]
-    assert lines.pop(3).startswith('Warning: cited-not-retrieved: the answer names "C-9"')
-    assert lines.pop(7).startswith('Result: [{"id":"C-1"')
+    lines = lines[lines.index("# Messages") :]
+    assert lines.pop(4).startswith('Result: [{"id":"C-1"')
+    assert lines.pop(5).startswith('Warning: cited-not-retrieved: the answer names "C-9"')
     assert lines == [
-        "# Answer",
+        "# Messages",
         "Question: Who?",
-        "Answer: Ada, says C-9.",
-        "Self-report: found, uncertainty 0.25",
-        "# Tool calls",
         "Call 1: memory",
         'Arguments: {"q":"Ada"}',
+        "Answer: Ada, says C-9.",
+        "Self-report: found, uncertainty 0.25",
         "# Citations",
         "Concept: C-1 · Person · Ada",
         "Assertion: A-2 stance support, lifecycle retracted, confidence 0.8, asserted by C-1",
+    ]
+
+
+def test_every_turn_is_shown_once_and_in_order(tmp_path):
+    record = conversation([{"type": "text", "text": part} for part in ("Ada.", "Bye.")], "Ada")
+    turns = [("system", "x " * 251), ("user", "Hello"), ("assistant", "Yes?"), ("user", "Thanks")]
+    *before, last = ({"role": role, "content": content} for role, content in turns)
+    record["messages"] = [*before, *record["messages"], last]
+    lines = script(show(tmp_path, record))
+    assert lines[lines.index("# Messages") + 1 :] == [
+        f"System prompt: {'x ' * 250}…(truncated)",
+        *("Question: Hello", "Assistant: Yes?", "User: Who?"),
+        *("Call 1: memory", 'Arguments: {"q":"Ada"}', "Result: Ada"),
+        *("Answer: Ada. Bye.", "User: Thanks"),
     ]
 
 

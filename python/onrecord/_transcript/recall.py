@@ -1,20 +1,29 @@
-"""A recall conversation: what the agent said, and beside it what its tools returned."""
+"""A conversation: all that was said and called, in order, and the memories that it retrieved."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from onrecord._core import encode_json
+from onrecord._core.recall import read_dialogue
 from onrecord._transcript.findings import Findings
-from onrecord._transcript.view import Group, Passage, Section, Transcript
+from onrecord._transcript.view import Group, Passage, Section, Tone, Transcript
 from onrecord.recall import (
     AssertionState,
     MemoryCitation,
+    RecallConversation,
     RecallMeta,
     ToolTrace,
     read_conversation,
     truncate_chars,
 )
 
-_OUTPUT_CHARS = 500
+_ASIDE_CHARS = 500
+_SPEAKERS: dict[str, tuple[Tone, str]] = {
+    "user": ("question", "User"),
+    "assistant": ("answer", "Assistant"),
+    "system": ("aside", "System prompt"),
+    "subagent": ("aside", "Subagent"),
+}
 _CALL_CODES = (
     "call-unanswered",
     "output-unpaired",
@@ -28,39 +37,65 @@ _CALL_CODES = (
 def transcribe_conversation(
     text: bytes, findings: Findings, tools: Sequence[str] | None
 ) -> Transcript:
-    """The transcript of a recall conversation. Only `tools`, if given, count as memory."""
+    """The transcript of a conversation. Only `tools`, if given, count as memory."""
     conversation = read_conversation(text, tools=tools)
-    said = (
-        []
-        if conversation.question is None
-        else [Passage("question", "Question", conversation.question)]
-    )
-    if conversation.failed_reason is not None:
-        said.append(Passage("gap", "Failed", conversation.failed_reason or "No reason was given"))
-    said += [
-        *findings.take("recall-failed"),
-        Passage("gap", "No answer", "The conversation ends before one", remark=True)
-        if conversation.answer is None
-        else Passage("answer", "Answer", conversation.answer),
-        *findings.take("cited-not-retrieved"),
-        Passage("fact", "Self-report", _self_report(conversation.meta), remark=True),
-        *findings.take("footer-malformed", "found-without-retrieval"),
-    ]
-    calls = [_call(number, call) for number, call in enumerate(conversation.trace.tools, 1)]
-    if faulty := findings.take(*_CALL_CODES):
-        calls.append(faulty)
     cited = [
         _citation(citation, conversation.assertions.get(citation.entity))
         for citation in conversation.citations
     ]
     cited += findings.take("output-not-json")
-    sections = [
-        Section("Answer", [said]),
-        Section("Tool calls", calls or [[Passage("fact", "Calls", "none", remark=True)]]),
-        Section("Citations", [cited or [Passage("fact", "Retrieved", "nothing", remark=True)]]),
-    ]
+    # Most agents have no memory, and so nothing to report or to cite.
+    has_memory = bool(cited or conversation.meta or tools)
+    groups = _dialogue(text, conversation, _ending(conversation, findings, has_memory))
+    if faulty := findings.take(*_CALL_CODES):
+        groups.append(faulty)
+    sections = [Section("Messages", groups)]
+    if has_memory:
+        nothing = Passage("fact", "Retrieved", "nothing", remark=True)
+        sections.append(Section("Citations", [cited or [nothing]]))
     named = [] if conversation.id is None else [Passage("fact", "Id", conversation.id)]
-    return Transcript("Recall conversation", named, sections)
+    return Transcript("Conversation", named, sections, conversation.id, conversation.question)
+
+
+def _dialogue(text: bytes, conversation: RecallConversation, ending: Group) -> list[Group]:
+    """A group for each call, and one for each run of words between them."""
+    calls = enumerate(conversation.trace.tools, 1)
+    groups: list[Group] = []
+    for is_call, steps in groupby(read_dialogue(text), lambda step: step[0] == "tool"):
+        said: list[Passage] = []
+        for kind, words in steps:
+            if is_call:
+                groups.append(_call(*next(calls)))
+            elif kind == "question":
+                said.append(Passage("question", "Question", conversation.question or ""))
+            elif kind == "answer":
+                said += ending
+            elif words.strip():
+                tone, label = _SPEAKERS[kind]
+                shown = truncate_chars(words, _ASIDE_CHARS) if tone == "aside" else words
+                said.append(Passage(tone, label, shown))
+        if said:
+            groups.append(said)
+    return [*groups, ending] if conversation.answer is None else groups
+
+
+def _ending(conversation: RecallConversation, findings: Findings, has_memory: bool) -> Group:
+    """The answer or why there is none, and what the agent said of its own recall."""
+    passages = []
+    if conversation.failed_reason is not None:
+        reason = conversation.failed_reason or "No reason was given"
+        passages.append(Passage("gap", "Failed", reason))
+    passages += [
+        *findings.take("recall-failed"),
+        Passage("gap", "No answer", "The conversation ends before one", remark=True)
+        if conversation.answer is None
+        else Passage("answer", "Answer", conversation.answer),
+        *findings.take("cited-not-retrieved"),
+    ]
+    if has_memory:
+        report = _self_report(conversation.meta)
+        passages.append(Passage("fact", "Self-report", report, remark=True))
+    return passages + findings.take("footer-malformed", "found-without-retrieval")
 
 
 def _self_report(meta: RecallMeta | None) -> str:
@@ -78,7 +113,7 @@ def _call(number: int, call: ToolTrace) -> Group:
         passages.append(Passage("fact", "Arguments", _spelled(call.args)))
     if not call.answered:
         return [*passages, Passage("gap", "No result", "The record holds none", remark=True)]
-    output = truncate_chars(_spelled(call.output), _OUTPUT_CHARS)
+    output = truncate_chars(_spelled(call.output), _ASIDE_CHARS)
     result = (
         Passage("gap", "Failed", output) if call.is_error else Passage("aside", "Result", output)
     )

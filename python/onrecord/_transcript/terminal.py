@@ -36,6 +36,7 @@ _COLORS: dict[Tone, tuple[str, str]] = {
     "title": (_DIM, _BOLD),
     "fact": (_DIM, ""),
     "witness": (_BOLD, _BOLD),
+    "position": (_codes("magenta", bold=True), ""),
     "question": (_codes("cyan"), ""),
     "answer": (_codes("green"), ""),
     "late": (_codes("magenta"), ""),

@@ -1,7 +1,7 @@
 """What the renderers are given: a script, with labels in the margin and texts beside them.
 
 Headings, labels and times are onrecord's own words. Whatever a record or a file name may hold
-is in a passage's `text`, so that is the one thing that a renderer must keep in its place.
+is in a passage's `text`, or in a transcript's `id` or `title`. A renderer must keep those in place.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ Tone: TypeAlias = Literal[
     "title",
     "fact",
     "witness",
+    "position",  # What a seat or the Steward says.
     "question",
     "answer",
     "late",
@@ -44,8 +45,10 @@ class Section(NamedTuple):
 
 
 class Transcript(NamedTuple):
-    """One record."""
+    """One record. Its `id` and `title` are recorded text, for a table of contents."""
 
     heading: str
     summary: Group
     sections: Sequence[Section] = ()
+    id: str | None = None
+    title: str | None = None

@@ -23,6 +23,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(usage::count_usage, module)?)?;
     module.add_class::<trace::StoredOutput>()?;
     module.add_function(wrap_pyfunction!(trace::read_messages, module)?)?;
+    module.add_function(wrap_pyfunction!(trace::read_dialogue, module)?)?;
     module.add_function(wrap_pyfunction!(trace::read_conversation, module)?)?;
     module.add_function(wrap_pyfunction!(citations::trace_citations, module)?)?;
     module.add_function(wrap_pyfunction!(citations::trace_entity_ids, module)?)?;

@@ -13,8 +13,8 @@ use crate::json::{Cursor, Reader};
 use crate::python::input::json_text;
 use crate::python::value::decode;
 use crate::recall::{
-    Conversation, ConversationOf, Output, Payload, first_citations, is_memory, mend_surrogates,
-    split_footer,
+    Conversation, ConversationOf, Output, Payload, Step, first_citations, is_memory,
+    mend_surrogates, split_footer,
 };
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -132,6 +132,20 @@ pub fn read_messages<'py>(messages: &Object<'py>) -> PyResult<(Bound<'py, PyTupl
     }
     let mut read = ConversationOf::read(&mut PyCursor::open(messages))?;
     Ok((tool_traces(py, &mut read)?, unread_parts(&read)))
+}
+
+/// The kind of each step of the conversation in `text`, and its words if no field has them.
+#[pyfunction]
+pub fn read_dialogue(text: &Object) -> PyResult<Vec<(&'static str, String)>> {
+    with_text(text, |conversation| {
+        let steps = conversation.dialogue()?.into_iter().map(|step| match step {
+            Step::Question => ("question", String::new()),
+            Step::Answer => ("answer", String::new()),
+            Step::Words(speaker, words) => (speaker, words.into()),
+            Step::ToolUse => ("tool", String::new()),
+        });
+        Ok(steps.collect())
+    })
 }
 
 /// The fields of a `RecallConversation`, some of them in a plainer form.
