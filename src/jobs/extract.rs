@@ -24,6 +24,10 @@ pub struct Extracted {
     pub errors: u64,
     /// How many warnings it has in all.
     pub warnings: u64,
+    /// Its id, or that of its log entry.
+    pub id: Option<String>,
+    /// When it was made, if its download says.
+    pub created_at: Option<String>,
     /// Whether it is still in force, if its download says.
     pub standing: Option<String>,
 }
@@ -37,6 +41,8 @@ impl Extracted {
             findings: Vec::new(),
             errors: 0,
             warnings: 0,
+            id: None,
+            created_at: None,
             standing: None,
         }
     }
@@ -51,6 +57,8 @@ pub struct Extract {
     /// Each block also tells of its nearest records before and after the line, so that a caller
     /// knows when to stop, and which lines to suggest.
     pub line: Option<u64>,
+    /// The id that they must have. None takes them all.
+    pub id: Option<String>,
 }
 
 /// The records of a stretch of a file.
@@ -70,6 +78,10 @@ impl Job for Extract {
         if let Some(line) = self.line.filter(|&line| !stands_on(line)) {
             return note_neighbour(entry.position, line, &mut output.records);
         }
+        let id = entry.id();
+        if self.id.is_some() && self.id.as_deref() != id.as_deref() {
+            return;
+        }
         let (kind, json) = match entry.record {
             Ok(Record::Testimony(_)) => ("testimony", entry.whole),
             Ok(Record::Decision(..)) => ("decision", entry.whole),
@@ -80,8 +92,10 @@ impl Job for Extract {
             Err(_) => ("unreadable", ""),
         };
         let mut record = Extracted::new(entry.position, kind, json);
-        let download = entry.log_entry.as_ref();
-        record.standing = download.and_then(|members| members.string("standing").map(Into::into));
+        let downloaded = |key| Some(entry.log_entry.as_ref()?.string(key)?.into());
+        record.id = id.map(Into::into);
+        record.created_at = downloaded("created_at");
+        record.standing = downloaded("standing");
         let mut findings = FindingMaker::new(entry);
         let mut keep = |fault: Fault| {
             match fault.code.severity() {

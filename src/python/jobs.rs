@@ -93,13 +93,19 @@ fn validate(listing: &Listing, chosen: &Bound<PyAny>, format: &str) -> PyResult<
     Scan::start(Validate(options), report, listing, threads)
 }
 
-/// Starts picking out the records of the listed files: all, or those that stand on `line`.
+/// Starts picking out the records of the listed files: all, or those on `line` or with `id`.
 #[pyfunction]
-fn extract(listing: &Listing, chosen: &Bound<PyAny>, line: Option<u64>) -> PyResult<Scan> {
+#[pyo3(signature = (listing, chosen, line, id=None))]
+fn extract(
+    listing: &Listing,
+    chosen: &Bound<PyAny>,
+    line: Option<u64>,
+    id: Option<String>,
+) -> PyResult<Scan> {
     let validate = Validate(options(chosen)?);
     let threads = validate.0.threads;
     Scan::start(
-        Extract { validate, line },
+        Extract { validate, line, id },
         Queue::default(),
         listing,
         threads,
@@ -124,6 +130,9 @@ impl Deliver for Queue {
                 findings.collect::<PyResult<Vec<_>>>()?,
                 record.errors,
                 record.warnings,
+                record.position.telling_column(),
+                record.id,
+                record.created_at,
                 record.standing,
             ))?;
         }

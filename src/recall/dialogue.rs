@@ -12,8 +12,8 @@ pub enum Step<S> {
     Answer,
     /// Any other words, after the `user`, `assistant`, `system` or `subagent` whose they are.
     Words(&'static str, S),
-    /// The next of [`ConversationOf::tool_uses`].
-    ToolUse,
+    /// The next of [`ConversationOf::tool_uses`], with the pointer to its call, or else to its result.
+    ToolUse(String),
 }
 
 impl<C: Cursor> ConversationOf<C> {
@@ -34,11 +34,14 @@ impl<C: Cursor> ConversationOf<C> {
                 false if Some(index) == question => Step::Question,
                 false => Step::Words(speaker, said.unescaped()?),
             };
-            steps.push((Some(said.place), step));
+            steps.push((said.place, step));
         }
         for used in self.tool_uses() {
             let called = used.call.map(|call| call.place);
-            steps.push((called.or(used.result.map(|it| it.place)), Step::ToolUse));
+            let place = called
+                .or(used.result.map(|it| it.place))
+                .unwrap_or_default();
+            steps.push((place, Step::ToolUse(self.pointer(place).to_string())));
         }
         steps.sort_by_key(|&(place, _)| place);
         Ok(steps.into_iter().map(|(_, step)| step).collect())

@@ -8,14 +8,13 @@ from click.testing import CliRunner
 from onrecord.cli import main
 from tests.cases import compact
 
-HEADING = re.compile(r"[━─]{2} ([A-Za-z0-9 ]+) [━─]+")
+HEADING = re.compile(r"[━─]{2} ([A-Za-z0-9 :]+) [━─]+")
 ROW = re.compile(r"([A-Za-z0-9 #:-]*) [│┆] (.*)")
 
 
 def run(*args, columns=80):
-    arguments = ["show", *map(str, args)]
-    env = {"COLUMNS": str(columns)}
-    return CliRunner().invoke(main, arguments, env=env, catch_exceptions=False)
+    width = ["--width", columns] if columns else []
+    return CliRunner().invoke(main, ["show", *map(str, [*args, *width])], catch_exceptions=False)
 
 
 def show(folder, record, *args, columns=80):
@@ -59,3 +58,8 @@ class Parsed(HTMLParser):
 
     def within(self, *tags):
         return [text for tag, text in self.texts if tag in tags]
+
+
+def is_telling(path):
+    """Whether a change at `path` tells anything new. One response of a round stands for all."""
+    return "responses" not in path[:-1] or path[1:4] in ((0, "responses", 0), (1, "responses", 0))

@@ -1,11 +1,12 @@
 import gzip
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.cases import ROOT, compact, record
+from tests.cases import ROOT, compact, example, record
 from tests.show.reading import HEADING, ROW, run, script
 
 ARCHIVE = ROOT / "examples" / "archive.jsonl"
@@ -33,6 +34,35 @@ def test_every_record_is_shown_whatever_it_is(tmp_path):
         *("Unreadable record", "Testimony"),
     ]
     assert "Error ┆ json-syntax" in result.stdout
+
+
+def test_several_paths_are_shown_in_their_order():
+    names = "decision.json", "recall.jsonl", "testimony.json"
+    shown = kinds(run(*(ROOT / "examples" / name for name in names)))
+    assert list(dict.fromkeys(shown)) == ["Decision", "Conversation", "Testimony"]
+
+
+def test_id_picks_its_records_from_all_the_paths():
+    result = run(ARCHIVE, ROOT / "examples" / "decision.json", "--id", example()["id"])
+    assert (result.exit_code, kinds(result)) == (0, ["Decision"] * 2)
+    assert kinds(run(ROOT / "examples/log/entries", "--id", "KEY-2026-0001")) == ["Log entry"]
+
+
+@pytest.mark.parametrize("output", ["text", "html"])
+def test_an_id_that_no_record_has_is_an_error(output):
+    result = run(ARCHIVE, "--id", "GOV", "--format", output)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr.endswith(": no record has the id 'GOV'\n")
+
+
+def test_records_that_share_a_line_are_told_apart():
+    places = re.findall(r"File ┆ (\S+)", run_alone(LINE.strip() + LINE).stdout.decode())
+    assert places == ["-:1", f"-:1:{len(LINE)}"]
+
+
+def test_a_pipe_gets_each_line_whole():
+    title = "word " * 100 + "end"
+    assert f"│ {title}" in run_alone(compact(example() | {"title": title}).encode()).stdout.decode()
 
 
 def test_line_picks_one_record():
@@ -99,7 +129,7 @@ def test_standard_input_reads_like_a_file_saved_on_windows(tmp_path):
     piped = run_alone(LINE).stdout.decode().replace("\r\n", "\n")
     ours, theirs = (
         [line for line in script(output) if not line.startswith("File:")]
-        for output in (piped, run(path).stdout)
+        for output in (piped, run(path, columns=None).stdout)
     )
     assert ours == theirs
 

@@ -19,7 +19,7 @@ from tests.cases import (
     replaced,
     with_testimony,
 )
-from tests.show.reading import run, script, show
+from tests.show.reading import is_telling, run, script, show
 
 EXAMPLE = ROOT / "examples" / "decision.json"
 
@@ -30,7 +30,7 @@ def after(lines, opening):
 
 
 def test_a_decision_reads_by_round_and_witness():
-    lines = script(run(EXAMPLE).stdout)
+    lines = script(run(EXAMPLE, "--only", "witnesses").stdout)
     assert lines[:2] == ["# Decision", f"Title: {example()['title']}"]
     assert "Findings: none" in lines
     assert [line.partition(":")[0] for line in after(lines, "# Round 2")[:8]] == [
@@ -123,7 +123,8 @@ def test_a_missing_key_costs_that_key_alone(tmp_path):
 def test_a_malformed_batch_is_shown_as_it_stands(tmp_path):
     path = ("record", "messages", 2, "content", 0, "text")
     decision = with_testimony(example(), 0, path, "## Questions from the Council (round 3)\nWhy?")
-    _, turn, finding, _, answer, *_ = after(script(show(tmp_path, decision)), "# Round 3")
+    shown = show(tmp_path, decision, "--only", "witnesses")
+    _, turn, finding, _, answer, *_ = after(script(shown), "# Round 3")
     assert turn == "User turn: ## Questions from the Council (round 3) Why?"
     assert finding.startswith("Error: batch-malformed")
     assert answer.startswith("Answer: 4. Delayed")
@@ -153,7 +154,7 @@ def test_a_leaked_source_is_not_repeated(tmp_path, output, extra):
 def changed(value, new):
     """`value` with `new` at each path in turn, those inside its attachments too."""
     for path in paths(value):
-        if "responses" not in path[:-1]:
+        if is_telling(path):
             yield replaced(value, path, new)
     for index, attachment in enumerate(value.get("attachments", ())):
         if attachment.get("content", "").startswith("{"):
@@ -231,5 +232,5 @@ def test_a_testimony_under_a_respelled_name_is_shown_as_it_is_checked(tmp_path):
 
 def test_an_overruled_decision_says_so():
     lines = script(run(ROOT / "tests" / "data" / "witness" / "overruled.json").stdout)
-    assert "Standing: overruled" in lines
+    assert lines[2:4] == ["Standing: overruled", "Date: 2026-11-02T15:00:00Z"]
     assert not any(line.startswith("Standing") for line in script(run(EXAMPLE).stdout))

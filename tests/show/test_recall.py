@@ -56,6 +56,14 @@ def test_every_turn_is_shown_once_and_in_order(tmp_path):
     ]
 
 
+def test_a_finding_on_a_call_stands_beside_it(tmp_path):
+    record = conversation("Sorry.")
+    del record["messages"][2]
+    record["messages"].insert(2, {"role": "user", "content": "Well?"})
+    lines = script(show(tmp_path, record))
+    assert lines[lines.index("User: Well?") - 1].startswith("Warning: call-unanswered")
+
+
 def test_a_failed_recall_gives_its_id_its_query_and_the_reason(tmp_path):
     asked = {"role": "user", "content": json.dumps({"query": "Who?"})}
     record = {"_id": 7, "status": "failed", "failed_reason": "timed out", "messages": [asked]}

@@ -15,8 +15,9 @@ from onrecord._transcript.page import Page
 from onrecord._transcript.terminal import Terminal
 from onrecord._transcript.view import Passage, Section, Tone, Transcript
 from tests.cases import RECORDS, ROOT, compact, paths, replaced, with_testimony
-from tests.show.reading import HEADING, ROW, Parsed, run
+from tests.show.reading import HEADING, ROW, Parsed, is_telling, run
 from tests.show.test_recall import conversation
+from tests.witness import decisions
 
 BREAKS = ["\n", "\r", "\r\n", *"\v\f\x1c\x1d\x1e\x85\u2028\u2029"]
 TRICKS = [
@@ -28,6 +29,7 @@ OVERRIDES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 TAGS = {
     *("html", "head", "meta", "title", "style", "body", "article", "header", "section", "div"),
     *("h1", "h2", "b", "time", "p", "blockquote", "details", "summary"),
+    *("nav", "ol", "li", "a", "bdi", "em"),
 }
 
 texts = st.lists(st.sampled_from(BREAKS + TRICKS) | st.text(), max_size=12).map("".join)
@@ -38,8 +40,12 @@ widths = st.integers(24, 130)
 
 
 def rendered(renderer, passage):
-    transcript = Transcript("Decision", [], [Section("Round 1", [[passage]])])
-    return renderer.opening + "".join(renderer.render(transcript)) + renderer.closing
+    sections = [Section("Round 1", [[passage]])]
+    transcript = Transcript("Decision", [], sections, id=f"?{passage.text}", title=passage.text)
+    if isinstance(renderer, Terminal):
+        return "".join(renderer.render(transcript))
+    records = "".join([*renderer.render(transcript), *renderer.render(transcript)])
+    return renderer.opening() + records + renderer.closing
 
 
 def acts(character):
@@ -78,13 +84,21 @@ def test_no_text_changes_the_markup_of_a_page(passage, title):
     assert not any(map(acts, output))
     page, plain = Parsed(output), Parsed(rendered(Page("x"), passage._replace(text="x")))
     assert page.tags == plain.tags
-    assert page.within("h1", "h2", "b", "summary") == ["Decision", "Round 1", "Label"]
+    assert set(page.within("a", "b", "summary")) == {"Decision", "Round 1", "Label"}
+
+
+@pytest.mark.parametrize("columns", [None, 24, 25, 80])
+@pytest.mark.parametrize("word", ["می\u200cخواهم ", "👩🏽\u200d💻"])
+def test_joiners_stay_and_are_not_broken_at(word, columns):
+    passage = Passage("answer", "Label", word * 40)
+    assert rendered(Terminal(columns, color=False), passage).count(word.strip()) == 40
+    assert word * 40 in rendered(Page(""), passage)
 
 
 def test_markup_reads_back_as_it_was_recorded():
     text = "<b>[bold]&amp;[/]</b>"
     passage = Passage("answer", "Label", text)
-    assert Parsed(rendered(Page(""), passage)).within("blockquote") == [text]
+    assert Parsed(rendered(Page(""), passage)).within("blockquote") == [text] * 2
     assert f"│ {text}\n" in rendered(Terminal(80, color=False), passage)
 
 
@@ -92,7 +106,8 @@ def test_a_page_is_self_contained_and_folds_thinking_away():
     page = Parsed(run(ROOT / "examples", "--format", "html").stdout)
     assert {tag for tag, _ in page.tags} <= TAGS
     attributes = {name for _, named in page.tags for name in named}
-    assert attributes == {"lang", "charset", "http-equiv", "name", "content", "class"}
+    assert attributes == {"lang", "charset", "http-equiv", "name", "content", "class", "id", "href"}
+    assert all(named["href"][0] == "#" for _, named in page.tags if "href" in named)
     (style,) = page.within("style")
     assert not re.search(r"url\(|@import", style)
     digest = b64encode(sha256(style.encode()).digest()).decode()
@@ -112,7 +127,7 @@ def forgeries(value):
             member = value
             for step in path:
                 member = member[step]
-            if isinstance(member, str | dict) and "responses" not in path:
+            if isinstance(member, str | dict) and is_telling(path):
                 yield path, FORGERY if isinstance(member, str) else member | {FORGERY: FORGERY}
 
     for path, new in changes(value):
@@ -126,6 +141,7 @@ def forgeries(value):
     "value",
     [
         *(case["record"] for case in RECORDS if not case["codes"]),
+        *(make() for make in decisions.ALL[1:]),
         conversation("Ada."),
         conversation("Ada.", [{"id": "A-1", "asserted_by": FORGERY, "stance": FORGERY}]),
     ],
@@ -140,4 +156,5 @@ def test_no_field_of_a_record_reaches_a_heading_or_a_label(tmp_path, value):
     for row in filter(None, text.split("\n")):
         assert "FORGED" not in (HEADING.fullmatch(row) or ROW.fullmatch(row))[1]
     page = Parsed(html)
-    assert {tag for tag, shown in page.texts if "FORGED" in shown} <= {"p", "blockquote"}
+    assert {tag for tag, shown in page.texts if "FORGED" in shown} <= {"p", "blockquote", "bdi"}
+    assert "FORGED" not in repr(page.tags).upper()

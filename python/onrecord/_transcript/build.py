@@ -19,17 +19,24 @@ class Extracted(NamedTuple):
     findings: list[Finding]
     errors: int
     warnings: int
+    # Only if an earlier record starts on the same line.
+    column: int | None
+    id: str | None
+    # These two are what its download says, and are not signed.
+    created_at: str | None
     standing: str | None
 
 
-def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcript:
+def transcribe(
+    record: Extracted, tools: Sequence[str] | None = None, *, only_witnesses: bool = False
+) -> Transcript:
     """The transcript of a record, with each of its findings in it once."""
     findings, text = Findings(record.findings, record.errors, record.warnings), record.text
     match record.kind:
         case "testimony":
             transcript = transcribe_testimony(text, findings)
         case "decision":
-            transcript = transcribe_decision(text, findings)
+            transcript = transcribe_decision(text, findings, only_witnesses=only_witnesses)
         case "conversation":
             from onrecord._transcript.recall import transcribe_conversation
 
@@ -44,7 +51,20 @@ def transcribe(record: Extracted, tools: Sequence[str] | None = None) -> Transcr
             transcript = Transcript("Log entry", [why])
         case _:
             transcript = Transcript("Unreadable record", [])
-    place = Passage("fact", "File", f"{record.file}:{record.line}", remark=True)
-    standing = [Passage("fact", "Standing", record.standing)] if record.standing else []
-    summary = [*transcript.summary, *standing, place, *findings.summary()]
-    return transcript._replace(summary=sorted(summary, key=lambda passage: passage.tone == "aside"))
+    # What is no longer in force says so first, and in the contents, before any outcome is read.
+    is_in_force = record.standing in (None, "in_force")
+    titles = [passage for passage in transcript.summary if passage.tone == "title"]
+    facts = [passage for passage in transcript.summary if passage.tone != "title"]
+    if record.created_at:
+        facts.insert(0, Passage("fact", "Date", record.created_at))
+    if record.standing:
+        standing = record.standing.replace("_", " ")
+        facts.insert(0, Passage("fact" if is_in_force else "gap", "Standing", standing))
+    place = ":".join(str(step) for step in (record.file, record.line, record.column) if step)
+    facts += [Passage("fact", "File", place, remark=True), *findings.summary()]
+    return transcript._replace(
+        summary=titles + sorted(facts, key=lambda passage: passage.tone == "aside"),
+        id=record.id,
+        title=transcript.title if is_in_force else f"({record.standing}) {transcript.title or ''}",
+        findings=findings.total(),
+    )

@@ -34,16 +34,20 @@ class Findings:
             if number in self._unplaced
         ]
 
-    def summary(self) -> list[Passage]:
-        """How many findings there are, and all those that found no better place."""
-        counts = [
+    def total(self) -> str:
+        """How many findings there are, in words. Empty if there are none."""
+        return ", ".join(
             f"{count:,} {severity}{'s' if count > 1 else ''}"
             for severity, count in self._severities.items()
             if count
-        ]
+        )
+
+    def summary(self) -> list[Passage]:
+        """How many findings there are, and all those that found no better place."""
+        text = self.total() or "none"
         if self._listed < sum(self._severities.values()):
-            counts.append(f"of which the first {self._listed:,} are shown")
-        total = Passage("fact", "Findings", ", ".join(counts) or "none", remark=True)
+            text += f", of which the first {self._listed:,} are shown"
+        total = Passage("fact", "Findings", text, remark=True)
         return [total, *map(_passage, self._unplaced.values())]
 
 

@@ -5,9 +5,11 @@ from typing import Any, TypeVar
 
 from onrecord._core.witness import is_marker
 from onrecord._transcript.view import Passage, Tone
+from onrecord.witness import CouncilMember
 from onrecord.witness._model import UNREADABLE
 
 _Item = TypeVar("_Item")
+_SPEAKERS: dict[str, str] = {member: member.title() for member in CouncilMember}
 
 
 def each(items: Iterable[_Item]) -> Iterable[_Item | str]:
@@ -28,3 +30,8 @@ def is_gap(text: str) -> bool:
 def quote(tone: Tone, label: str, text: str, time: str = "") -> Passage:
     """The passage for a recorded text, or for the marker in its place."""
     return Passage(tone, label, text, is_gap(text), time)
+
+
+def speaker(member: str, unknown: str = "") -> str:
+    """The label for a seat or the Steward, or `unknown` for the marker in its place."""
+    return _SPEAKERS.get(member, unknown)

@@ -46,7 +46,7 @@ def transcribe_conversation(
     cited += findings.take("output-not-json")
     # Most agents have no memory, and so nothing to report or to cite.
     has_memory = bool(cited or conversation.meta or tools)
-    groups = _dialogue(text, conversation, _ending(conversation, findings, has_memory))
+    groups = _dialogue(text, conversation, findings, _ending(conversation, findings, has_memory))
     if faulty := findings.take(*_CALL_CODES):
         groups.append(faulty)
     sections = [Section("Messages", groups)]
@@ -54,19 +54,22 @@ def transcribe_conversation(
         nothing = Passage("fact", "Retrieved", "nothing", remark=True)
         sections.append(Section("Citations", [cited or [nothing]]))
     named = [] if conversation.id is None else [Passage("fact", "Id", conversation.id)]
-    return Transcript("Conversation", named, sections, conversation.id, conversation.question)
+    return Transcript("Conversation", named, sections, title=conversation.question)
 
 
-def _dialogue(text: bytes, conversation: RecallConversation, ending: Group) -> list[Group]:
+def _dialogue(
+    text: bytes, conversation: RecallConversation, findings: Findings, ending: Group
+) -> list[Group]:
     """A group for each call, and one for each run of words between them."""
     calls = enumerate(conversation.trace.tools, 1)
     groups: list[Group] = []
     for is_call, steps in groupby(read_dialogue(text), lambda step: step[0] == "tool"):
+        if is_call:
+            groups += [[*_call(*next(calls)), *findings.take(path)] for _, path in steps]
+            continue
         said: list[Passage] = []
         for kind, words in steps:
-            if is_call:
-                groups.append(_call(*next(calls)))
-            elif kind == "question":
+            if kind == "question":
                 said.append(Passage("question", "Question", conversation.question or ""))
             elif kind == "answer":
                 said += ending

@@ -1,7 +1,7 @@
 """A transcript for a terminal.
 
 Every row of every text starts with a gutter, and left of the gutter stand only our own labels.
-Texts are wrapped here, because a terminal's own wrapping would carry them into the margin.
+On a terminal texts are wrapped here, because its own wrapping would carry them into the margin.
 """
 
 import re
@@ -15,12 +15,16 @@ from onrecord._transcript.text import safe_lines
 from onrecord._transcript.view import Group, Passage, Tone, Transcript
 
 _MARGIN = 16
-_WIDEST = 110
+# Longer rows are hard to read, however wide the terminal is.
+WIDEST = 110
+_UNWRAPPED_RULE = 80
 # In a terminal narrower than this, labels stand above their texts.
 _NARROWEST_WITH_MARGIN = 50
 _NARROWEST = 24
 # Stands for the second cell of a wide character while a line is wrapped. Safe text has no NUL.
 _SECOND_CELL = "\0"
+# Before a space, after a comma of JSON, or after a wide character that nothing is joined to.
+_GOOD_BREAK = r"""(?<=\S)(?= )|(?<=,)(?=["{\[])|(?<=\0)(?![\u200d\ufe0f\U0001f3fb-\U0001f3ff])"""
 _PERHAPS_WIDE = re.compile("[^\0-\u10ff]")
 
 
@@ -37,6 +41,7 @@ _COLORS: dict[Tone, tuple[str, str]] = {
     "fact": (_DIM, ""),
     "witness": (_BOLD, _BOLD),
     "position": (_codes("magenta", bold=True), ""),
+    "vote": (_DIM, _BOLD),
     "question": (_codes("cyan"), ""),
     "answer": (_codes("green"), ""),
     "late": (_codes("magenta"), ""),
@@ -48,22 +53,21 @@ _COLORS: dict[Tone, tuple[str, str]] = {
     "warning": (_codes("yellow", bold=True), _codes("yellow")),
 }
 # These follow the passage before them without an empty row.
-_CLOSE: set[Tone] = {"fact", "error", "warning"}
+_CLOSE: set[Tone] = {"fact", "vote", "error", "warning"}
 
 
 class Terminal:
-    """Renders transcripts for a terminal that is `columns` wide."""
+    """Renders transcripts for a terminal that is `columns` wide. For None, nothing is wrapped."""
 
-    opening = closing = ""
-
-    def __init__(self, columns: int, *, color: bool) -> None:
+    def __init__(self, columns: int | None, *, color: bool) -> None:
         self._color = color
-        self._width = min(max(columns, _NARROWEST), _WIDEST)
-        self._margin = _MARGIN if columns >= _NARROWEST_WITH_MARGIN else 0
+        self._wraps = columns is not None
+        self._width = max(columns or _UNWRAPPED_RULE, _NARROWEST)
+        self._margin = _MARGIN if self._width >= _NARROWEST_WITH_MARGIN else 0
         self._room = self._width - self._margin - len(" │ ")
-        # As much as fits, up to a space or a wide character if there is one.
+        # As much as fits, up to a good place to break if there is one.
         most = f".{{1,{self._room}}}"
-        self._rows = re.compile(rf"({most}(?:$|(?<=\S)(?= )|(?<=\0))|{most}(?!\0)) *").findall
+        self._rows = re.compile(rf"({most}(?:$|{_GOOD_BREAK})|{most}(?!\0)) *").findall
 
     def render(self, transcript: Transcript) -> Iterator[str]:
         """The transcript, in pieces that end with an LF."""
@@ -72,7 +76,7 @@ class Terminal:
         for section in transcript.sections:
             yield self._heading(section.heading, "─")
             for index, group in enumerate(section.groups):
-                if index and group[0].tone == "witness":
+                if index and group[0].tone in ("witness", "position"):
                     yield "\n"
                 yield from self._group(group)
 
@@ -94,9 +98,9 @@ class Terminal:
     def _passage(self, passage: Passage) -> str:
         tone, label, text, remark, time = passage
         accent, ink = _COLORS[tone]
-        rows = []
-        for line in safe_lines(text):
-            rows += self._wrap(line)
+        rows = safe_lines(text)
+        if self._wraps:
+            rows = [row for line in rows for row in self._wrap(line)]
         if self._color and ink:
             rows = [self._paint(ink, row) for row in rows]
         gutter = self._paint(accent, " ┆ " if remark else " │ ")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from onrecord._core import encode_json
 from onrecord._transcript.findings import Findings
-from onrecord._transcript.gaps import each, part, quote
+from onrecord._transcript.gaps import each, part, quote, speaker
 from onrecord._transcript.turns import (
     answer_passages,
     framing_passages,
@@ -29,7 +29,6 @@ from onrecord.witness._model import UNREADABLE
 # A testimony, its questions, and the turns that tell its witness something else.
 Outline: TypeAlias = tuple[Testimony, list[ResolvedQuestion], list[int]]
 
-_SEATS = {seat: seat.title() for seat in CouncilSeat}
 _REASONS = {
     "refusal": "The API's classifier blocked the request",
     "api_refusal": "The API refused the request",
@@ -142,7 +141,7 @@ class WitnessPart:
             role, content = role_and_content(turn)
             at, questions = Asked("message", index), asked.get(index)
             findings = self._take(f"/record/messages/{index}")
-            speaker = f"{role.title()} turn" if role else "Turn"
+            label = f"{role.title()} turn" if role else "Turn"
             is_notable = bool(findings) or at in pointed_from or index in unlisted
             asks = bool(questions)
             if questions:
@@ -159,9 +158,9 @@ class WitnessPart:
                 # What cannot be read as a batch is shown as it stands.
                 if at in pointed_from or passages is self.profile:
                     passages = self.rounds[pointed_from.get(at)]
-                passages += turn_passages(content, "question", speaker)
+                passages += turn_passages(content, "question", label)
             else:
-                passages += turn_passages(content, "aside", speaker)
+                passages += turn_passages(content, "aside", label)
             passages += findings
             after_batch = (asks or is_notable) and role != "assistant"
 
@@ -208,7 +207,7 @@ def number(value: object) -> int | None:
 
 
 def _label(seat: Any, id: object) -> str:
-    asker = _SEATS.get(seat, "Question")
+    asker = speaker(seat, "Question")
     return f"{asker} #{id}" if isinstance(id, int) else asker
 
 

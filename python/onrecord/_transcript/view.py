@@ -12,6 +12,7 @@ Tone: TypeAlias = Literal[
     "fact",
     "witness",
     "position",  # What a seat or the Steward says.
+    "vote",
     "question",
     "answer",
     "late",
@@ -52,3 +53,5 @@ class Transcript(NamedTuple):
     sections: Sequence[Section] = ()
     id: str | None = None
     title: str | None = None
+    # How many findings it has, in words. Empty if there are none.
+    findings: str = ""

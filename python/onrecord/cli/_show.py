@@ -1,11 +1,13 @@
 """`onrecord show`."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
@@ -16,15 +18,17 @@ from onrecord._validation import NO_RECORDS, unmatched_pointer
 from onrecord.cli import _options, exit_on
 
 if TYPE_CHECKING:
-    from onrecord._transcript.page import Page
-    from onrecord._transcript.terminal import Terminal
+    from onrecord._transcript.view import Transcript
 
 _SHOWN_FINDINGS = 1000
 _PIECES_AT_ONCE = 4096
+_CHARS_AT_ONCE = 1 << 20
+
+_Display: TypeAlias = Callable[["Transcript"], None]
 
 
 @click.command()
-@click.argument("path")
+@_options.paths
 @click.option(
     "--format",
     "output",
@@ -32,51 +36,91 @@ _PIECES_AT_ONCE = 4096
     default="text",
     help="text: for a terminal. html: one self-contained page.",
 )
+@click.option("--id", metavar="ID", help="Show only the records with this id.")
 @click.option(
     "--line",
     type=click.IntRange(1, 2**63),
     metavar="N",
     help="Show only the record that stands on this line, as validate names it.",
 )
+@click.option(
+    "--only",
+    type=click.Choice(["witnesses"]),
+    help="Of a decision, show only what its witnesses were asked and answered.",
+)
+@click.option(
+    "--width",
+    type=click.IntRange(24, 1000),
+    metavar="N",
+    help="Wrap text at this many columns.  [default: as the terminal; not at all in a pipe]",
+)
 @_options.tools
 @_options.messages
 def show(
-    path: str, output: str, line: int | None, tools: list[str] | None, messages: str | None
+    paths: Sequence[str],
+    output: str,
+    id: str | None,
+    line: int | None,
+    only: str | None,
+    width: int | None,
+    tools: list[str] | None,
+    messages: str | None,
 ) -> None:
     """Show records as a transcript, with their findings in place.
 
-    Testimonies and decisions are shown by round and witness. A recall conversation is shown as
-    its answer, tool calls and citations. PATH is a file, a folder, or - for standard input.
+    Decisions and testimonies are shown round by round, and conversations in the order of their
+    messages and tool calls. A PATH is a file, a folder, or - for standard input.
 
-    Exits with 0 whatever the findings, and with 2 if not everything could be read.
+    Exits with 0 whatever the findings, and with 2 if not everything could be read or there is
+    nothing to show.
     """
-    listing = _core.Listing([path])
-    if line and len(listing.files) > 1:
-        raise click.UsageError("--line needs one file, and PATH is a folder of several")
-    printer = _Printer(_renderer(output, path), line, tools)
-    scan = _core.extract(listing, Options(None, tools, _SHOWN_FINDINGS, messages), line)
+    listing = _core.Listing(paths)
+    if line and (id is not None or len(listing.files) > 1):
+        raise click.UsageError("--line needs one file, and cannot go with --id")
+    scan = _core.extract(listing, Options(None, tools, _SHOWN_FINDINGS, messages), line, id)
     problems: Sequence[str] = ()
-    with suppress(_PastLineError):
+    screen: AbstractContextManager[_Display] = _page(paths) if output == "html" else _text(width)
+    with screen as display, suppress(_PastLineError):
+        printer = _Printer(display, line, tools, only_witnesses=only == "witnesses")
         problems, matched = follow(scan, listing, take=printer.print)
         problems = problems or unmatched_pointer(messages, matched)
-    printer.finish()
     for file, why in listing.unread:
         click.echo(inert(f"warning: {file} was not read: {why}"), err=True)
     if not (printer.started or problems):
-        problems = [f"{path}: {printer.why_nothing()}"]
+        why = printer.why_nothing() if id is None else f"no record has the id {id!r}"
+        problems = [f"{paths[0]}: {why}" if len(paths) == 1 else why]
     exit_on(problems)
 
 
-def _renderer(output: str, path: str) -> "Page | Terminal":
-    if output == "html":
-        from onrecord._transcript.page import Page
+@contextmanager
+def _text(width: int | None) -> Iterator[_Display]:
+    from onrecord._transcript.terminal import WIDEST, Terminal
 
-        return Page(Path(path).name or path)
-    from shutil import get_terminal_size
+    if width is None and sys.stdout.isatty():
+        from shutil import get_terminal_size
 
-    from onrecord._transcript.terminal import Terminal
+        width = min(get_terminal_size().columns, WIDEST)
+    terminal = Terminal(width, color=wants_color())
+    yield lambda transcript: _pour(terminal.render(transcript), _write)
 
-    return Terminal(get_terminal_size().columns, color=wants_color())
+
+@contextmanager
+def _page(paths: Sequence[str]) -> Iterator[_Display]:
+    """The records wait in a temporary file, since the table of contents comes before them."""
+    from tempfile import SpooledTemporaryFile
+
+    from onrecord._transcript.page import Page
+
+    name = Path(paths[0]).name or paths[0]
+    page = Page(name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more")
+    with SpooledTemporaryFile(_CHARS_AT_ONCE, "w+", encoding="utf-8", newline="") as records:
+        yield lambda transcript: _pour(page.render(transcript), records.write)
+        if records.tell():
+            records.seek(0)
+            _write(page.opening())
+            for text in iter(partial(records.read, _CHARS_AT_ONCE), ""):
+                _write(text)
+            _write(page.closing)
 
 
 class _PastLineError(Exception):
@@ -84,15 +128,16 @@ class _PastLineError(Exception):
 
 
 class _Printer:
-    """Prints records as they come, and nothing at all if none does."""
+    """Displays records as they come."""
 
     def __init__(
-        self, renderer: "Page | Terminal", line: int | None, tools: Sequence[str] | None
+        self, display: _Display, line: int | None, tools: list[str] | None, *, only_witnesses: bool
     ) -> None:
         self.started = False
-        self._renderer = renderer
+        self._display = display
         self._line = line
         self._tools = tools
+        self._only_witnesses = only_witnesses
         self._before = self._after = 0
 
     def print(self, records: Iterable[tuple[Any, ...]]) -> None:
@@ -105,23 +150,20 @@ class _Printer:
             if record.kind == "elsewhere":
                 self._before = record.line
                 continue
-            if not self.started:
-                _write(self._renderer.opening)
-                self.started = True
+            self.started = True
             with _collector_paused():
-                pieces = self._renderer.render(transcribe(record, self._tools))
-                while text := "".join(islice(pieces, _PIECES_AT_ONCE)):
-                    _write(text)
-
-    def finish(self) -> None:
-        if self.started:
-            _write(self._renderer.closing)
+                self._display(transcribe(record, self._tools, only_witnesses=self._only_witnesses))
 
     def why_nothing(self) -> str:
         nearest = [f"on line {line}" for line in (self._before, self._after) if line]
         if not nearest:
             return NO_RECORDS
         return f"no record stands on line {self._line}; there is one {' and one '.join(nearest)}"
+
+
+def _pour(pieces: Iterator[str], write: Callable[[str], object]) -> None:
+    while text := "".join(islice(pieces, _PIECES_AT_ONCE)):
+        write(text)
 
 
 def _write(text: str) -> None:

@@ -134,7 +134,8 @@ pub fn read_messages<'py>(messages: &Object<'py>) -> PyResult<(Bound<'py, PyTupl
     Ok((tool_traces(py, &mut read)?, unread_parts(&read)))
 }
 
-/// The kind of each step of the conversation in `text`, and its words if no field has them.
+/// The kind of each step of the conversation in `text`, with its pointer if it is a tool's use,
+/// or its words if no field has them.
 #[pyfunction]
 pub fn read_dialogue(text: &Object) -> PyResult<Vec<(&'static str, String)>> {
     with_text(text, |conversation| {
@@ -142,7 +143,7 @@ pub fn read_dialogue(text: &Object) -> PyResult<Vec<(&'static str, String)>> {
             Step::Question => ("question", String::new()),
             Step::Answer => ("answer", String::new()),
             Step::Words(speaker, words) => (speaker, words.into()),
-            Step::ToolUse => ("tool", String::new()),
+            Step::ToolUse(pointer) => ("tool", pointer),
         });
         Ok(steps.collect())
     })
