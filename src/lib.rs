@@ -1,8 +1,8 @@
 //! The core of the `onrecord` Python package: every format rule, once.
 //!
 //! Imports go one way, down this list: `diagnostic`, `json`, `schema`, the record families
-//! (`witness`, `log`, `kip` and `recall`), `input`, `record`, `scan`, `report`, `jobs` and the
-//! binding.
+//! (`witness`, `log`, `kip` and `recall`), `input`, `record`, `scan`, `report`, `table`,
+//! `jobs` and the binding.
 
 pub mod diagnostic;
 pub mod input;
@@ -15,6 +15,7 @@ pub mod record;
 pub mod report;
 pub mod scan;
 pub mod schema;
+pub mod table;
 pub mod witness;
 
 #[cfg(feature = "python")]

@@ -44,9 +44,9 @@ def test_python_examples_run(page, checkout):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/tables.md"])
 def test_commands_print_what_is_shown(page):
-    folder = ROOT if page == "README.md" else ROOT / "tests" / "data"
+    folder = ROOT / "tests" / "data" if page == "docs/commands.md" else ROOT
     sessions = blocks(page, "console")
     assert sessions
     for session in sessions:

@@ -6,7 +6,9 @@ import re
 
 from tests.cases import ROOT
 
-RUST_LAYERS = "diagnostic json schema witness log kip recall input record scan report jobs python"
+RUST_LAYERS = (
+    "diagnostic json schema witness log kip recall input record scan report table jobs python"
+)
 
 
 def test_each_rust_module_uses_only_those_before_it():

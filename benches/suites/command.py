@@ -53,13 +53,18 @@ def starting(command: list[str | Path], scene: Scene) -> Race:
     return Race(Call(run, command), {"bare interpreter": bare}, rounds=15)
 
 
-def peak_memory(command: list[str | Path], folder: Path) -> tuple[int, Any]:
-    """The most bytes that `command` held, and the JSON that it printed."""
+def peak_bytes(command: list[str | Path], output: Path) -> int:
+    """The most bytes that `command` held. What it prints goes to `output`."""
     if sys.platform == "win32":
         raise UnavailableError("Windows has no getrusage")
-    output = folder / "report.json"
     rss = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE_PEAK, output, *command])
-    return int(rss) * (1 if sys.platform == "darwin" else 1024), json.loads(output.read_bytes())
+    return int(rss) * (1 if sys.platform == "darwin" else 1024)
+
+
+def peak_memory(command: list[str | Path], folder: Path) -> tuple[int, Any]:
+    """The most bytes that `command` held, and the JSON that it printed."""
+    output = folder / "report.json"
+    return peak_bytes(command, output), json.loads(output.read_bytes())
 
 
 def peaks(kind: str, as_array: bool, scene: Scene) -> Race:

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 from onrecord._archive import Progress
 from onrecord._core import VERSION
+from onrecord._entries import Entry, read
 from onrecord._errors import (
     ArchiveError,
     BatchError,
     ExaminationError,
+    IncompleteTableWarning,
     KipError,
     MissingExtraError,
     OnrecordError,
@@ -16,14 +18,17 @@ from onrecord._errors import (
     UncalledToolWarning,
 )
 from onrecord._report import Finding, Report
+from onrecord._table import Table, table
 from onrecord._validation import check, validate
 from onrecord._verification import LogReport, verify
 
 __all__ = [
     "ArchiveError",
     "BatchError",
+    "Entry",
     "ExaminationError",
     "Finding",
+    "IncompleteTableWarning",
     "KipError",
     "LogReport",
     "MissingExtraError",
@@ -31,10 +36,13 @@ __all__ = [
     "Progress",
     "RecordError",
     "Report",
+    "Table",
     "UncalledToolWarning",
     "check",
     "kip",
+    "read",
     "recall",
+    "table",
     "validate",
     "verify",
     "witness",

@@ -1,4 +1,4 @@
-"""The exceptions that onrecord raises, and a warning."""
+"""The exceptions that onrecord raises, and its warnings."""
 
 from typing import Any
 
@@ -77,6 +77,10 @@ class ExaminationError(OnrecordError):
 
 class MissingExtraError(OnrecordError, ImportError):
     """A feature needs packages that the base install leaves out."""
+
+
+class IncompleteTableWarning(UserWarning):
+    """A table may lack rows or values, since a part of the archive is redacted or was not read."""
 
 
 class UncalledToolWarning(UserWarning):

@@ -1,5 +1,6 @@
 //! What can be done with every record of an archive.
 
+pub mod export;
 pub mod extract;
 pub mod usage;
 pub mod validate;

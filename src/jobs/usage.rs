@@ -65,6 +65,8 @@ pub struct Sample {
     tally: Tally,
     /// Each id once for each conversation and way in which it came.
     sightings: Vec<Sighting>,
+    /// Each call's tool, and whether its result is marked as an error.
+    calls: Vec<(Range<usize>, bool)>,
     pool: String,
 }
 
@@ -74,6 +76,7 @@ struct Recall {
     has_failed: bool,
     footer: Footer,
     sightings: Range<usize>,
+    calls: Range<usize>,
 }
 
 struct Sighting {
@@ -115,13 +118,18 @@ impl Sample {
     }
 
     fn add(&mut self, conversation: &Conversation, tools: Option<&[String]>) {
-        let first = self.sightings.len();
+        let (first, first_call) = (self.sightings.len(), self.calls.len());
+        for used in conversation.tool_uses().filter(|used| used.call.is_some()) {
+            let tool = self.store(used.name());
+            self.calls.push((tool, used.is_failed_call()));
+        }
         self.add_memories(conversation.retrieved(tools));
         self.recalls.push(Recall {
             identity: conversation.identity(),
             has_failed: conversation.failed_reason().is_some(),
             footer: conversation.footer().unwrap_or_default(),
             sightings: first..self.sightings.len(),
+            calls: first_call..self.calls.len(),
         });
     }
 }
@@ -162,7 +170,8 @@ impl Job for CountUsage {
     fn weight(sample: &Sample) -> usize {
         let sightings = sample.sightings.len() * size_of::<Sighting>();
         let recalls = sample.recalls.len() * size_of::<Recall>();
-        sample.pool.len() + sightings + recalls + sample.tally.findings.len() * Finding::WEIGHT
+        let findings = sample.tally.findings.len() * Finding::WEIGHT;
+        sample.pool.len() + sightings + recalls + size_of_val(&sample.calls[..]) + findings
     }
 }
 
@@ -179,7 +188,16 @@ pub struct MemoryUse {
     pub behind_beliefs: u64,
 }
 
-/// The usage of a whole archive. It grows with the number of distinct ids alone.
+/// How much one tool was used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ToolCount {
+    /// How often it was called.
+    pub calls: u64,
+    /// How many of those calls have a result that is marked as an error.
+    pub errors: u64,
+}
+
+/// The usage of a whole archive. It grows with the number of distinct ids and tools alone.
 #[derive(Default)]
 pub struct Usage {
     /// The figures of all conversations.
@@ -187,6 +205,7 @@ pub struct Usage {
     /// The records and outputs that could not be read.
     pub report: Report,
     memories: HashMap<Box<str>, MemoryUse>,
+    tools: HashMap<Box<str>, ToolCount>,
     counted: HashSet<u64>,
 }
 
@@ -207,6 +226,7 @@ impl Sink<Sample> for Usage {
                 let has_citations = sightings.iter().any(|one| !one.is_behind_belief);
                 self.totals.add(recall.footer, has_citations);
                 self.add_sightings(sightings, &sample.pool);
+                self.add_calls(&sample.calls[recall.calls], &sample.pool);
             }
         }
     }
@@ -223,6 +243,25 @@ impl Usage {
             report,
             ..Self::default()
         }
+    }
+
+    fn add_calls(&mut self, calls: &[(Range<usize>, bool)], pool: &str) {
+        for (tool, has_failed) in calls {
+            let tool = &pool[tool.clone()];
+            let count = match self.tools.get_mut(tool) {
+                Some(count) => count,
+                None => self.tools.entry(tool.into()).or_default(),
+            };
+            count.calls += 1;
+            count.errors += u64::from(*has_failed);
+        }
+    }
+
+    /// Each tool by its name: the most called first, and then by name.
+    pub fn tools(&self) -> Vec<(&str, ToolCount)> {
+        let mut tools = Vec::from_iter(self.tools.iter().map(|(name, count)| (&**name, *count)));
+        tools.sort_unstable_by_key(|&(name, count)| (std::cmp::Reverse(count.calls), name));
+        tools
     }
 
     fn add_sightings(&mut self, sightings: &[Sighting], pool: &str) {

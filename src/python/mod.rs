@@ -11,6 +11,7 @@ mod report;
 mod scan;
 mod stored;
 mod str_builder;
+mod table;
 mod value;
 mod witness;
 
@@ -25,6 +26,7 @@ fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     jobs::register(core)?;
     add_submodule(core, "witness", witness::register)?;
     add_submodule(core, "log", log::register)?;
+    add_submodule(core, "table", table::register)?;
     add_submodule(core, "kip", kip::register)?;
     add_submodule(core, "recall", recall::register)
 }

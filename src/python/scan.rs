@@ -41,6 +41,14 @@ impl Listing {
         })
     }
 
+    /// The same listing, to be read later, when the current folder may be another.
+    fn anchored(&self) -> Self {
+        Self(files::Listing {
+            folder: std::env::current_dir().unwrap_or_default(),
+            ..self.0.clone()
+        })
+    }
+
     /// What is left once all the files have been shared out.
     fn without_files(&self) -> Self {
         let files = Vec::new();

@@ -144,6 +144,13 @@ impl<'c, C: Cursor> ToolUse<'c, C> {
         name.or_else(|| self.result?.name.as_deref()).unwrap_or("")
     }
 
+    /// Whether it is a call whose result is marked as an error.
+    pub fn is_failed_call(&self) -> bool {
+        self.call
+            .and(self.result)
+            .is_some_and(|result| result.output.is_error == Some(true))
+    }
+
     /// The id that ties the result to the call.
     pub fn id(&self) -> Option<&'c str> {
         match self.call {

@@ -53,14 +53,17 @@ impl Display for Problem {
 
 /// The output that a job is adding to.
 pub struct Outbox<'s, T> {
+    /// The file whose records it takes.
+    pub file: &'s Path,
     output: T,
     send_if_full: &'s dyn Fn(&mut T),
 }
 
 impl<'s, T: Default> Outbox<'s, T> {
-    pub(super) fn new(send_if_full: &'s dyn Fn(&mut T)) -> Self {
+    pub(super) fn new(file: &'s Path, send_if_full: &'s dyn Fn(&mut T)) -> Self {
         let output = T::default();
         Self {
+            file,
             output,
             send_if_full,
         }
@@ -68,7 +71,7 @@ impl<'s, T: Default> Outbox<'s, T> {
 
     /// An outbox that holds all that it is given, for work that needs no threads.
     pub fn holding() -> Self {
-        Self::new(&|_| {})
+        Self::new(Path::new(""), &|_| {})
     }
 
     /// Sends the output on if it has grown large, and starts another. This happens after every

@@ -131,7 +131,7 @@ impl<J: Job> Shared<J> {
             let more = task.framer.take().filter(|_| matches!(cut, Ok(true)));
             self.hand_back(&task, more);
             let send_if_full = |output: &mut _| self.send_if_full(&task, output);
-            let mut output = Outbox::new(&send_if_full);
+            let mut output = Outbox::new(&task.path, &send_if_full);
             let visited = guarded(|| {
                 self.visit(&mut block, log, &mut output);
                 Ok(())

@@ -161,11 +161,14 @@ def test_text_from_standard_input():
     command = [sys.executable, "-m", "onrecord", "usage", "-"]
     result = subprocess.run(command, input=json.dumps(RECORDS), text=True, capture_output=True)
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.splitlines()[:7] == [
+    assert result.stdout.splitlines()[:10] == [
         "Conversations     4",
         "With citations    2 (50.0%)",
         "Claimed found     1 (50.0% of the 2 that said)",
         "Mean uncertainty  0.25 (of the 2 that said)",
+        "",
+        "Calls  Errors  Tool",
+        "    5       0  execute_kip_readonly",
         "",
         "Retrieved  Behind beliefs  Memory  Type    Name",
         "        2               0  C-10    Person  Ines",

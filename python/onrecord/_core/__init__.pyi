@@ -9,6 +9,7 @@ from onrecord._report import Finding, Report
 from . import kip as kip
 from . import log as log
 from . import recall as recall
+from . import table as table
 from . import witness as witness
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "log",
     "read_text",
     "recall",
+    "table",
     "validate",
     "witness",
 ]
@@ -41,6 +43,7 @@ class Listing:
     def __new__(cls, paths: Sequence[_Path]) -> Listing: ...
     @staticmethod
     def share(files: Sequence[str], folder: _Path) -> Listing: ...
+    def anchored(self) -> Listing: ...
     def without_files(self) -> Listing: ...
     @property
     def files(self) -> list[str]: ...

@@ -19,6 +19,7 @@ _COMMANDS = [
     "download",
     "show",
     "usage",
+    "export",
     "examine",
     "census",
     "probe",

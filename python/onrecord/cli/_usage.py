@@ -1,15 +1,15 @@
 """`onrecord usage`."""
 
-import csv
 import io
 import json
-import re
 import sys
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import click
 
+from onrecord._core.table import spreadsheet_cell
 from onrecord._errors import ArchiveError
 from onrecord._terminal import inert
 from onrecord.cli import _options, exit_on
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from onrecord.recall import Usage
 
 _SHOWN_FINDINGS = 20
-_SHOWN_MEMORIES = 50
+_SHOWN_ROWS = 50
 _SHOWN_CHARACTERS = 60
 _FIGURES = (
     "conversations",
@@ -38,8 +38,6 @@ _FIGURES = (
     "skipped",
 )
 _COLUMNS = ("entity", "type", "name", "retrieved", "behind_beliefs")
-# A spreadsheet that splits at semicolons, as many locales do, starts a cell there despite quotes.
-_SEMICOLON_BEFORE_FORMULA = re.compile(r';(?=[\s"]*[=+@-])')
 
 
 @click.command()
@@ -49,7 +47,7 @@ _SEMICOLON_BEFORE_FORMULA = re.compile(r';(?=[\s"]*[=+@-])')
     "output",
     type=click.Choice(["text", "json", "csv"]),
     default="text",
-    help="text: the figures and the most used memories. json: all of it. csv: every memory.",
+    help="text: the figures, and the top tools and memories. json: all. csv: every memory.",
 )
 @click.option("--strict", is_flag=True, help="Exit with 1 if anything was unreadable, too.")
 @_options.jobs
@@ -63,7 +61,7 @@ def usage(
     tools: Sequence[str] | None,
     messages: str | None,
 ) -> None:
-    """Count which memories recall conversations retrieved.
+    """Count which tools conversations called, and which memories they retrieved.
 
     Reads what `validate` reads, and skips records that are not conversations. Records and tool
     outputs that cannot be read are named on standard error.
@@ -102,6 +100,7 @@ def _write_json(found: "Usage") -> None:
         return {name: value for name in names if (value := getattr(model, name)) is not None}
 
     report = present(found, _FIGURES)
+    report["tools"] = [present(tool, ("name", "calls", "errors")) for tool in found.tools]
     report["memories"] = [present(memory, _COLUMNS) for memory in found.memories]
     if found.problems:
         report["problems"] = found.problems
@@ -111,18 +110,11 @@ def _write_json(found: "Usage") -> None:
 def _write_csv(found: "Usage") -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")
-    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_COLUMNS)
-    writer.writerows(
-        (use.entity, _cell(use.type), _cell(use.name), use.retrieved, use.behind_beliefs)
-        for use in found.memories
-    )
-
-
-def _cell(text: str | None) -> str:
-    """`text` on one line, after an apostrophe if a spreadsheet might compute or convert it."""
-    cell = _SEMICOLON_BEFORE_FORMULA.sub(";'", inert(text or ""))
-    return cell if not cell or cell[0].isalpha() else f"'{cell}"
+    for row in (_COLUMNS, *map(attrgetter(*_COLUMNS), found.memories)):
+        cells = (
+            str(cell) if isinstance(cell, int) else spreadsheet_cell(cell or "") for cell in row
+        )
+        sys.stdout.write(",".join(cells) + "\r\n")
 
 
 def _write_text(found: "Usage") -> None:
@@ -149,23 +141,31 @@ def _write_text(found: "Usage") -> None:
         "Other records": f"{found.skipped:,}" if found.skipped else None,
     }
     lines = [f"{label:18}{figure}" for label, figure in figures.items() if figure is not None]
-    if found.memories:
-        lines += ["", *_memory_table(found)]
+    tools = [(f"{t.calls:,}", f"{t.errors:,}", t.name) for t in found.tools[:_SHOWN_ROWS]]
+    lines += _table(("Calls", "Errors", "Tool"), tools, len(found.tools), "json")
+    memories = [
+        (f"{m.retrieved:,}", f"{m.behind_beliefs:,}", m.entity, m.type or "", m.name or "")
+        for m in found.memories[:_SHOWN_ROWS]
+    ]
+    headings = ("Retrieved", "Behind beliefs", "Memory", "Type", "Name")
+    lines += _table(headings, memories, len(found.memories), "csv")
     print("\n".join(lines))
 
 
-def _memory_table(found: "Usage") -> list[str]:
+def _table(
+    headings: Sequence[str], shown: Sequence[Sequence[str]], total: int, full_format: str
+) -> list[str]:
+    """The lines of a table whose rows start with two counts. There are none without rows."""
     from onrecord.recall import truncate_chars
 
-    def short(text: str | None) -> str:
-        return inert(truncate_chars(text or "", _SHOWN_CHARACTERS))
-
-    rows = [("Retrieved", "Behind beliefs", "Memory", "Type", "Name")] + [
-        (f"{m.retrieved:,}", f"{m.behind_beliefs:,}", short(m.entity), short(m.type), short(m.name))
-        for m in found.memories[:_SHOWN_MEMORIES]
+    if not shown:
+        return []
+    rows = [
+        [inert(truncate_chars(cell, _SHOWN_CHARACTERS)) for cell in row]
+        for row in (headings, *shown)
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map("{:{}{}}".format, row, ">><<<", widths)).rstrip() for row in rows]
-    if (unshown := len(found.memories) - _SHOWN_MEMORIES) > 0:
-        lines.append(f"... and {unshown:,} more; --format csv lists them all")
-    return lines
+    if unshown := total - len(shown):
+        lines.append(f"... and {unshown:,} more; --format {full_format} lists them all")
+    return ["", *lines]

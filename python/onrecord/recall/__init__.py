@@ -21,7 +21,7 @@ from onrecord.recall._trace import (
     citations_from_json,
     extract_memory_citations,
 )
-from onrecord.recall._usage import MemoryUse, Usage, usage
+from onrecord.recall._usage import MemoryUse, ToolCount, Usage, usage
 
 __all__ = [
     "RECALL_META_TAG_CLOSE",
@@ -32,6 +32,7 @@ __all__ = [
     "RecallConversation",
     "RecallMeta",
     "RecallTrace",
+    "ToolCount",
     "ToolTrace",
     "UnreadOutputWarning",
     "UnreadPartWarning",

@@ -26,13 +26,23 @@ class MemoryUse:
 
 
 @dataclass(frozen=True, slots=True)
+class ToolCount:
+    """How many `calls` a tool had, and how many of their results are marked as `errors`."""
+
+    name: str
+    calls: int
+    errors: int
+
+
+@dataclass(frozen=True, slots=True)
 class Usage:
     """The outcome of `usage`. A rate or mean that has no sample is None.
 
     `reported_found` and `reported_uncertainty` count the footers that have those fields.
     `findings` says which records were `invalid` and which are the `unread_outputs`; the counts are
     exact even when it is capped. `skipped` counts records that are not conversations.
-    `uncalled_tools` are the names given as `tools` that no call had.
+    `uncalled_tools` are the names given as `tools` that no call had. `tools` has every tool that
+    was called, the most called first, whether or not its outputs count as memory.
 
     Brain's `failed` recalls, and the conversations that overlapping exports `repeated`, count
     towards no other figure. `unchecked` counts those that are empty, or have an unread part.
@@ -54,6 +64,7 @@ class Usage:
     failed: int = 0
     repeated: int = 0
     unchecked: int = 0
+    tools: tuple[ToolCount, ...] = field(default=(), repr=False)
 
     @property
     def citation_rate(self) -> float | None:

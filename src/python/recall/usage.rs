@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use super::model::text;
-use crate::jobs::usage::{CountUsage, MemoryUse, Usage};
+use crate::jobs::usage::{CountUsage, MemoryUse, ToolCount, Usage};
 use crate::python::class::Class;
 use crate::python::scan::{Deliver, Listing, Scan, options};
 use crate::report::Format;
@@ -14,6 +14,12 @@ static MEMORY_USE: Class<5> = Class::new(
     "onrecord.recall._usage",
     "MemoryUse",
     ["entity", "type", "name", "retrieved", "behind_beliefs"],
+);
+
+static TOOL_COUNT: Class<3> = Class::new(
+    "onrecord.recall._usage",
+    "ToolCount",
+    ["name", "calls", "errors"],
 );
 
 /// Starts counting the use of memories in the listed files.
@@ -41,8 +47,23 @@ impl Deliver for Usage {
         let memories = ranking.map(|(entity, used)| memory_use(py, entity, used));
         let memories = PyTuple::new(py, memories.collect::<PyResult<Vec<_>>>()?)?;
         fields.set_item("memories", memories)?;
+        let tools = self.tools().into_iter();
+        let tools = tools.map(|(name, count)| tool_count(py, name, count));
+        fields.set_item(
+            "tools",
+            PyTuple::new(py, tools.collect::<PyResult<Vec<_>>>()?)?,
+        )?;
         (self.report.finish(py)?, fields).into_py_any(py)
     }
+}
+
+fn tool_count<'py>(py: Python<'py>, name: &str, count: ToolCount) -> PyResult<Bound<'py, PyAny>> {
+    let values = [
+        text(py, Some(name))?,
+        count.calls.into_bound_py_any(py)?,
+        count.errors.into_bound_py_any(py)?,
+    ];
+    TOOL_COUNT.build_leaf(py, values)
 }
 
 fn memory_use<'py>(py: Python<'py>, entity: &str, used: &MemoryUse) -> PyResult<Bound<'py, PyAny>> {

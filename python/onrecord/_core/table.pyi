@@ -1,0 +1,25 @@
+from collections.abc import Callable
+from typing import Any, final
+
+from onrecord._archive import Options
+from onrecord._core import Listing, Scan
+from onrecord._report import Report
+
+__all__ = ["COLUMNS", "Batch", "Source", "export", "spreadsheet_cell"]
+
+# The names of each table's columns.
+COLUMNS: dict[str, list[str]]
+
+@final
+class Source:
+    def __new__(cls, name: str, listing: Listing, chosen: Options) -> Source: ...
+    def schema(self) -> object: ...
+    def stream(self, conclude: Callable[[Report], object], stops_early: bool) -> object: ...
+
+@final
+class Batch:
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+# On the way, it gives a `Batch` if the format is `arrow`, and otherwise bytes.
+def export(name: str, listing: Listing, chosen: Options, format: str) -> Scan[Any, Report]: ...
+def spreadsheet_cell(text: str) -> str: ...

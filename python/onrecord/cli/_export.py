@@ -1,0 +1,140 @@
+"""`onrecord export`."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from onrecord._archive import STDIN, Options, follow
+from onrecord._atomic import replacing
+from onrecord._core import Listing
+from onrecord._core import table as core
+from onrecord._report import Report
+from onrecord._terminal import inert
+from onrecord._validation import expecting_records
+from onrecord.cli import _options, complain, exit_on
+from onrecord.cli._progress import progress_bar
+
+_SHOWN_FINDINGS = 20
+_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+
+
+@click.command()
+@click.argument("name", metavar="TABLE", type=click.Choice(list(core.COLUMNS)))
+@_options.paths
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["csv", "jsonl", "parquet"]),
+    help="csv is for spreadsheets; the others keep text exactly."
+    "  [default: the suffix of --out, or csv]",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    help="The file to write. It is replaced only if the command succeeds."
+    "  [default: standard output]",
+)
+@click.option(
+    "--allow-partial",
+    is_flag=True,
+    help="Succeed even if some records cannot be read. They are still reported.",
+)
+@_options.jobs
+@_options.tools
+@_options.messages
+def export(
+    name: str,
+    paths: Sequence[str],
+    output: str | None,
+    out: Path | None,
+    allow_partial: bool,
+    jobs: int | None,
+    tools: list[str] | None,
+    messages: str | None,
+) -> None:
+    """Write records as the rows of a table.
+
+    TABLE is decisions, votes, questions, conversations, calls or findings. A PATH is a file, a
+    folder, or - for standard input. Whatever could not be read is named on standard error.
+
+    Exits with 0 if every record was read, 1 if one could not be, and 2 if a file could not be read
+    whole or there are no records.
+    """
+    listing, options = Listing(paths), Options(jobs, tools, _SHOWN_FINDINGS, messages)
+    out = None if out == Path("-") else out
+    output = output or _FORMATS.get(out.suffix.lower() if out else "", "csv")
+    with _opened(out, listing) as file:
+        # A bar would draw over rows that stream to the same terminal.
+        with (
+            _writer(output, file) as (format, write),
+            progress_bar(wanted=not file.isatty()) as bar,
+        ):
+            scan = core.export(name, listing, options, format)
+            report = expecting_records(follow(scan, listing, bar, write), messages)
+        file.flush()
+        _tell(report)
+        exit_on(report.problems)
+        if report.errors and not allow_partial:
+            unwritten = f"{out} was not written" if out and _is_replaced(out) else None
+            complain(
+                f"{report.invalid:,} of {report.records:,} records could not be read, so "
+                f"{unwritten or 'the table is incomplete'}; --allow-partial accepts what can be"
+                " read"
+            )
+            sys.exit(1)
+
+
+def _opened(out: Path | None, listing: Listing) -> AbstractContextManager[BinaryIO]:
+    if out is None:
+        return nullcontext(sys.stdout.buffer)
+    if not _is_replaced(out):
+        return out.open("wb")
+    if not out.parent.is_dir():
+        raise click.BadParameter(inert(f"there is no folder {out.parent}"), param_hint="--out")
+    if out.exists() and any(_is_same_file(out, file) for file in listing.files):
+        raise click.BadParameter(inert(f"{out} is one of the files to read"), param_hint="--out")
+    return replacing(out)
+
+
+def _is_replaced(out: Path) -> bool:
+    """A device or a pipe is written to instead."""
+    return out.is_file() or not out.exists()
+
+
+def _is_same_file(out: Path, file: str) -> bool:
+    # A file that is missing is reported when its turn comes.
+    with suppress(OSError):
+        return os.path.samestat(out.stat(), os.fstat(0) if file == STDIN else Path(file).stat())
+    return False
+
+
+@contextmanager
+def _writer(output: str, file: BinaryIO) -> Iterator[tuple[str, Callable[[Any], None]]]:
+    """Give the format to ask of the core, and the function that writes its rows to `file`."""
+
+    def write_lines(lines: bytes) -> None:
+        file.write(lines)
+        file.flush()
+
+    if output != "parquet":
+        yield "ascii-jsonl" if output == "jsonl" and file.isatty() else output, write_lines
+    elif file.isatty():
+        raise click.UsageError("Parquet is not for a terminal: give --out FILE")
+    else:
+        from onrecord._parquet import ParquetFile
+
+        with closing(ParquetFile(file)) as parquet:
+            yield "arrow", parquet.write
+
+
+def _tell(report: Report) -> None:
+    for finding in report.findings:
+        click.echo(inert(str(finding)), err=True)
+    if unshown := report.codes.total() - len(report.findings):
+        click.echo(f"... and {unshown:,} more; onrecord validate lists them", err=True)
+    _options.warn_of_uncalled(report.uncalled_tools)

@@ -1,0 +1,111 @@
+//! A column in the buffers that Arrow takes without a copy.
+
+use super::{Cell, Type};
+
+/// Texts that follow each other in one buffer.
+#[derive(Debug, Default)]
+pub struct Strings {
+    /// All of them, in UTF-8.
+    pub bytes: Vec<u8>,
+    /// How many bytes each takes.
+    pub lengths: Vec<usize>,
+}
+
+impl Strings {
+    #[inline]
+    fn push(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.lengths.push(text.len());
+    }
+
+    fn append(&mut self, more: Self) {
+        self.bytes.extend(more.bytes);
+        self.lengths.extend(more.lengths);
+    }
+}
+
+/// A value for each row. That of a null is zero or empty.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub enum Values {
+    Text(Strings),
+    /// The texts of all the lists, and how many each list has.
+    Texts(Strings, Vec<usize>),
+    /// Integers, or times in microseconds of Unix time.
+    Integer(Vec<i64>),
+    Float(Vec<f64>),
+    Boolean(Vec<bool>),
+}
+
+/// The cells of one column.
+#[derive(Debug)]
+pub struct Column {
+    /// What each row holds.
+    pub values: Values,
+    /// False for each row that is null.
+    pub is_known: Vec<bool>,
+}
+
+impl Column {
+    pub(super) fn new(holds: Type) -> Self {
+        let values = match holds {
+            Type::Text => Values::Text(Strings::default()),
+            Type::Texts => Values::Texts(Strings::default(), Vec::new()),
+            Type::Integer | Type::Time => Values::Integer(Vec::new()),
+            Type::Float => Values::Float(Vec::new()),
+            Type::Boolean => Values::Boolean(Vec::new()),
+        };
+        let is_known = Vec::new();
+        Self { values, is_known }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, cell: &Cell) {
+        self.is_known.push(!matches!(cell, Cell::Null));
+        match (&mut self.values, cell) {
+            (Values::Text(all), Cell::Text(text)) => all.push(text),
+            (Values::Texts(all, counts), Cell::Texts(texts)) => {
+                texts.iter().for_each(|text| all.push(text));
+                counts.push(texts.len());
+            }
+            (Values::Integer(all), Cell::Integer(number)) => all.push(*number as i64),
+            (Values::Integer(all), Cell::Time(time)) => {
+                let (seconds, nanoseconds) = time.to_unix();
+                all.push(seconds * 1_000_000 + i64::from(nanoseconds / 1000));
+            }
+            (Values::Float(all), Cell::Float(number)) => all.push(*number),
+            (Values::Boolean(all), Cell::Boolean(flag)) => all.push(*flag),
+            (Values::Text(all), Cell::Null) => all.push(""),
+            (Values::Texts(_, counts), Cell::Null) => counts.push(0),
+            (Values::Integer(all), Cell::Null) => all.push(0),
+            (Values::Float(all), Cell::Null) => all.push(0.0),
+            (Values::Boolean(all), Cell::Null) => all.push(false),
+            _ => unreachable!("a cell has the type of its column"),
+        }
+    }
+
+    pub(super) fn append(&mut self, more: Self) {
+        self.is_known.extend(more.is_known);
+        match (&mut self.values, more.values) {
+            (Values::Text(all), Values::Text(more)) => all.append(more),
+            (Values::Texts(all, counts), Values::Texts(more, more_counts)) => {
+                all.append(more);
+                counts.extend(more_counts);
+            }
+            (Values::Integer(all), Values::Integer(more)) => all.extend(more),
+            (Values::Float(all), Values::Float(more)) => all.extend(more),
+            (Values::Boolean(all), Values::Boolean(more)) => all.extend(more),
+            _ => unreachable!("both are the same column of one table"),
+        }
+    }
+
+    /// Roughly how many bytes it holds.
+    pub(super) fn weight(&self) -> usize {
+        let text = match &self.values {
+            Values::Text(all) => all.bytes.len(),
+            Values::Texts(all, _) => all.bytes.len() + all.lengths.len() * size_of::<usize>(),
+            _ => 0,
+        };
+        text + self.is_known.len() * size_of::<i64>()
+    }
+}
