@@ -42,5 +42,5 @@ def save(path: Path, record: Json) -> Path:
 
 
 def showing(path: Path, output: str) -> None:
-    with redirect_stdout(io.StringIO()):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding="utf-8")):
         show.main([str(path), "--format", output], standalone_mode=False)

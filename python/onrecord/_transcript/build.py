@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onrecord._report import Finding
-from onrecord._transcript.council import transcribe_decision, transcribe_testimony
 from onrecord._transcript.findings import Findings
 from onrecord._transcript.view import Passage, Transcript
 
@@ -32,10 +31,15 @@ def transcribe(
 ) -> Transcript:
     """The transcript of a record, with each of its findings in it once."""
     findings, text = Findings(record.findings, record.errors, record.warnings), record.text
+    # Each kind imports its own models, which takes longer than showing a record does.
     match record.kind:
         case "testimony":
+            from onrecord._transcript.council import transcribe_testimony
+
             transcript = transcribe_testimony(text, findings)
         case "decision":
+            from onrecord._transcript.council import transcribe_decision
+
             transcript = transcribe_decision(text, findings, only_witnesses=only_witnesses)
         case "conversation":
             from onrecord._transcript.recall import transcribe_conversation

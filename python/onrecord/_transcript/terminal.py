@@ -6,7 +6,6 @@ On a terminal texts are wrapped here, because its own wrapping would carry them 
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from unicodedata import category, east_asian_width
 
 from click import style
@@ -25,7 +24,8 @@ _NARROWEST = 24
 _SECOND_CELL = "\0"
 # Before a space, after a comma of JSON, or after a wide character that nothing is joined to.
 _GOOD_BREAK = r"""(?<=\S)(?= )|(?<=,)(?=["{\[])|(?<=\0)(?![\u200d\ufe0f\U0001f3fb-\U0001f3ff])"""
-_PERHAPS_WIDE = re.compile("[^\0-\u10ff]")
+# All but the alphabets, and the dashes and quotation marks that most prose has.
+_PERHAPS_WIDE = re.compile("[^\0-\u10ff\u2010-\u2027]")
 
 
 def _codes(fg: str | None = None, **attributes: bool) -> str:
@@ -100,7 +100,7 @@ class Terminal:
         accent, ink = _COLORS[tone]
         rows = safe_lines(text)
         if self._wraps:
-            rows = [row for line in rows for row in self._wrap(line)]
+            rows = self._wrap(rows)
         if self._color and ink:
             rows = [self._paint(ink, row) for row in rows]
         gutter = self._paint(accent, " ┆ " if remark else " │ ")
@@ -114,15 +114,26 @@ class Terminal:
             rows[:2] = [rows[0] + second + "".join(rows[1:2])]
         return f"{margin}{gutter}{next_row.join(rows)}\n"
 
-    def _wrap(self, line: str) -> list[str]:
-        if line.isascii():
-            return self._rows(line) if len(line) > self._room else [line]
-        rows = self._rows(_PERHAPS_WIDE.sub(lambda found: _cells(found[0]), line))
-        return [row.replace(_SECOND_CELL, "") for row in rows]
+    def _wrap(self, lines: list[str]) -> list[str]:
+        rows = []
+        for line in lines:
+            if len(line) * (1 if line.isascii() else 2) <= self._room:
+                rows.append(line)
+            elif line.isascii() or not _PERHAPS_WIDE.search(line):
+                rows += self._rows(line)
+            else:
+                cells = line.translate(_CELLS)
+                rows += [row.replace(_SECOND_CELL, "") for row in self._rows(cells)]
+        return rows
 
 
-@cache
-def _cells(character: str) -> str:
+class _Cells(dict[int, str]):
     """One item for each cell that a character may take. Terminals differ, so this errs high."""
-    wide = east_asian_width(character) in "WF" or category(character) == "Cn"
-    return character + _SECOND_CELL if wide else character
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        wide = east_asian_width(character) in "WF" or category(character) == "Cn"
+        return self.setdefault(code, character + _SECOND_CELL if wide else character)
+
+
+_CELLS = _Cells()

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _SHOWN_FINDINGS = 1000
 _PIECES_AT_ONCE = 4096
-_CHARS_AT_ONCE = 1 << 20
+_BYTES_AT_ONCE = 1 << 20
 
 _Display: TypeAlias = Callable[["Transcript"], None]
 
@@ -101,7 +101,7 @@ def _text(width: int | None) -> Iterator[_Display]:
 
         width = min(get_terminal_size().columns, WIDEST)
     terminal = Terminal(width, color=wants_color())
-    yield lambda transcript: _pour(terminal.render(transcript), _write)
+    yield lambda transcript: _write(_joined(terminal.render(transcript)))
 
 
 @contextmanager
@@ -113,14 +113,17 @@ def _page(paths: Sequence[str]) -> Iterator[_Display]:
 
     name = Path(paths[0]).name or paths[0]
     page = Page(name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more")
-    with SpooledTemporaryFile(_CHARS_AT_ONCE, "w+", encoding="utf-8", newline="") as records:
-        yield lambda transcript: _pour(page.render(transcript), records.write)
+    with SpooledTemporaryFile(_BYTES_AT_ONCE) as records:
+
+        def store(transcript: "Transcript") -> None:
+            for text in _joined(page.render(transcript)):
+                records.write(text.encode())
+
+        yield store
         if records.tell():
             records.seek(0)
-            _write(page.opening())
-            for text in iter(partial(records.read, _CHARS_AT_ONCE), ""):
-                _write(text)
-            _write(page.closing)
+            stored = iter(partial(records.read, _BYTES_AT_ONCE), b"")
+            _write(chain([page.opening().encode()], stored, [page.closing.encode()]))
 
 
 class _PastLineError(Exception):
@@ -161,14 +164,15 @@ class _Printer:
         return f"no record stands on line {self._line}; there is one {' and one '.join(nearest)}"
 
 
-def _pour(pieces: Iterator[str], write: Callable[[str], object]) -> None:
+def _joined(pieces: Iterator[str]) -> Iterator[str]:
     while text := "".join(islice(pieces, _PIECES_AT_ONCE)):
-        write(text)
+        yield text
 
 
-def _write(text: str) -> None:
-    # Colour has been decided, so click need not search the text for it.
-    click.echo(text, nl=False, color=True)
+def _write(texts: Iterable[str | bytes]) -> None:
+    for text in texts:
+        # Colour has been decided, so click need not search the text for it.
+        click.echo(text, nl=False, color=True)
 
 
 @contextmanager
