@@ -134,7 +134,7 @@ impl Job for Export {
 
     fn reading(&self) -> Reading<'_> {
         Reading {
-            keeps_log_calls: self.table == Table::Calls,
+            wants_only_calls: self.table == Table::Calls,
             ..self.options.reading()
         }
     }

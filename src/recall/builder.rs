@@ -44,7 +44,12 @@ impl<C: Cursor> Default for Builder<C> {
 }
 
 impl<C: Cursor> Builder<C> {
-    pub fn finish(mut self) -> Result<ConversationOf<C>> {
+    pub fn finish(self) -> Result<ConversationOf<C>> {
+        let mut conversation = self.finish_unsearched()?;
+        conversation.search_strings().map(|()| conversation)
+    }
+
+    pub fn finish_unsearched(mut self) -> Result<ConversationOf<C>> {
         if !self.progress.parents.is_empty() {
             self.fill_in_parents();
             self.skeleton().turns = Turns::branching(&self.progress.parents);

@@ -176,10 +176,11 @@ impl<C: Cursor> ConversationOf<C> {
     }
 
     /// Reads a record that may be a conversation. Any other, or a lone message, gives `None`.
+    /// What it retrieved is not known until [`Self::search_strings`] has run.
     pub fn read_if_known(cursor: &mut C) -> Result<Option<Self>> {
         let mut builder = Builder::default();
         let is_known = dialect::read_conversation(&mut builder, cursor, false)?;
-        is_known.then(|| builder.finish()).transpose()
+        is_known.then(|| builder.finish_unsearched()).transpose()
     }
 
     pub(super) fn new(skeleton: Skeleton) -> Self {
@@ -219,6 +220,12 @@ impl<C: Cursor> ConversationOf<C> {
                 result_index,
             })
         })
+    }
+
+    /// Searches the outputs that came as strings.
+    pub fn search_strings(&mut self) -> Result<()> {
+        let mut outputs = self.results.iter_mut().map(|result| &mut result.output);
+        outputs.try_for_each(Output::search_string)
     }
 
     /// Searches the outputs that are the caller's own values, as they are now.

@@ -132,6 +132,7 @@ impl Log {
     }
 
     fn add_result(&mut self, mut result: ToolResult<Reader>) {
+        (result.output.search_string()).expect("its text was read before");
         for text in result.output.texts() {
             self.add_words(result.place, text);
         }

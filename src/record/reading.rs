@@ -1,7 +1,7 @@
 //! How a job wants stretches of JSON to be read as records.
 
 use super::log_file::LogFile;
-use super::walk::read_entries;
+use super::walk::{read_entries, walk_entries};
 use super::{Entry, Record};
 use crate::diagnostic::{Code, Position, Result};
 use crate::input::valid_start;
@@ -15,8 +15,9 @@ pub struct Reading<'o> {
     pub messages: Option<&'o str>,
     /// Whether the entry of a log needs its text, which takes as much memory as the file.
     pub keeps_log_text: bool,
-    /// Whether the calls of a log need their whole arguments, and the sizes of their outputs.
-    pub keeps_log_calls: bool,
+    /// Whether only the calls matter. Outputs then need not be searched for memories, and a log
+    /// keeps each call's whole arguments and the size of its output.
+    pub wants_only_calls: bool,
 }
 
 impl Reading<'_> {
@@ -42,7 +43,7 @@ impl Reading<'_> {
         let text = valid_start(first);
         let is_log =
             super::identify::is_chat_message(text) && self.pointed_at(position, text).is_none();
-        is_log.then(|| LogFile::new(position, self.keeps_log_text, self.keeps_log_calls))
+        is_log.then(|| LogFile::new(position, self.keeps_log_text, self.wants_only_calls))
     }
 
     fn strict_entries(
@@ -57,7 +58,8 @@ impl Reading<'_> {
         if let Some(entry) = text.and_then(|text| self.pointed_at(position, text)) {
             return visit(&entry);
         }
-        read_entries(position, stretch, &mut |entry| match self
+        let searches_outputs = !self.wants_only_calls;
+        walk_entries(position, stretch, searches_outputs, &mut |entry| match self
             .pointed_at(entry.position, entry.whole)
         {
             Some(pointed_at) => visit(&pointed_at),

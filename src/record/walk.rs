@@ -1,8 +1,8 @@
 //! The records in a stretch of JSON, each with its place.
 
-use super::Entry;
 use super::identify::{Opened, open};
 use super::wrapper::{map_key, open_map_member};
+use super::{Entry, Record};
 use crate::diagnostic::{Fault, Position, Result};
 use crate::input::{blanks, valid_start};
 use crate::json::{self, Reader};
@@ -11,6 +11,16 @@ use crate::json::{self, Reader};
 pub fn read_entries<'j>(
     position: Position,
     stretch: Result<&'j [u8]>,
+    visit: &mut impl FnMut(&Entry<'j>),
+) {
+    walk_entries(position, stretch, true, visit);
+}
+
+/// Like [`read_entries`]. Unless it `searches_outputs`, what conversations retrieved is not known.
+pub(super) fn walk_entries<'j>(
+    position: Position,
+    stretch: Result<&'j [u8]>,
+    searches_outputs: bool,
     visit: &mut impl FnMut(&Entry<'j>),
 ) {
     let bytes = match stretch {
@@ -25,6 +35,7 @@ pub fn read_entries<'j>(
         text,
         at: 0,
         position,
+        searches_outputs,
         visit,
     };
     let mut start = 0;
@@ -62,6 +73,7 @@ struct Walk<'j, 'v, V> {
     text: &'j str,
     at: usize,
     position: Position,
+    searches_outputs: bool,
     visit: &'v mut V,
 }
 
@@ -78,6 +90,11 @@ impl<'j, V: FnMut(&Entry<'j>)> Walk<'j, '_, V> {
             Opened::One(mut entry) => {
                 let start = outer.as_ptr().addr() - self.text.as_ptr().addr();
                 (entry.position, entry.whole) = (self.position_of(start), outer);
+                if let Ok(Record::Conversation(conversation)) = &mut entry.record
+                    && self.searches_outputs
+                {
+                    (conversation.search_strings()).expect("its text was read before");
+                }
                 (self.visit)(&entry);
             }
             Opened::List(json) => {

@@ -3,6 +3,8 @@
 //! Only that outer carrier is decoded. A string inside the data stays a string, so that text which
 //! a user stored in the memory cannot pose as an element.
 
+use std::mem;
+
 use super::payload::Payload;
 use super::retrieved::Retrieved;
 use crate::diagnostic::Result;
@@ -27,6 +29,8 @@ pub struct Output<C: Cursor> {
     retrieved: Option<Box<Retrieved>>,
     /// The size of a payload that was dropped. No record is too large for it.
     dropped_bytes: u32,
+    /// Whether its payload is a string that waits for [`Output::search_string`].
+    is_unsearched: bool,
 }
 
 /// What an item of a list of content is.
@@ -46,6 +50,7 @@ impl<C: Cursor> Default for Output<C> {
             beside: None,
             retrieved: None,
             dropped_bytes: 0,
+            is_unsearched: false,
         }
     }
 }
@@ -66,6 +71,38 @@ impl<C: Cursor> Output<C> {
         Ok(())
     }
 
+    /// Finds out whether an output that came as a string is JSON, and what it holds. That is most
+    /// of the work on a conversation, so it is a step of its own, which a job can leave out.
+    pub(in crate::recall) fn search_string(&mut self) -> Result<()> {
+        if !mem::take(&mut self.is_unsearched) {
+            return Ok(());
+        }
+        let text = match &mut self.payload {
+            Payload::Kept(kept) if C::spelling(kept).is_some_and(is_mere_prose) => return Ok(()),
+            Payload::Kept(kept) => C::kept_string(kept)?,
+            Payload::Prose(text) => mem::replace(text, String::new().into()),
+            _ => unreachable!("only a string waits to be searched"),
+        };
+        let mut retrieved = Retrieved::default();
+        self.payload = retrieved.add_text(text);
+        if retrieved.has_any() {
+            retrieved.shrink();
+            if self.is_error == Some(true) {
+                retrieved.mark_failed();
+            }
+            self.retrieved = Some(retrieved.into());
+        }
+        Ok(())
+    }
+
+    fn unsearched(payload: Payload<C>) -> Self {
+        Self {
+            payload,
+            is_unsearched: true,
+            ..Self::default()
+        }
+    }
+
     /// The same text in the strings of another cursor.
     pub fn into_owned<D: Cursor>(self) -> Output<D> {
         Output {
@@ -75,6 +112,7 @@ impl<C: Cursor> Output<C> {
             beside: self.beside.map(|beside| beside.into_owned().into()),
             retrieved: self.retrieved,
             dropped_bytes: self.dropped_bytes,
+            is_unsearched: self.is_unsearched,
         }
     }
 
@@ -132,9 +170,9 @@ impl<C: Cursor> Output<C> {
     pub(in crate::recall) fn carried(node: Option<&Node<C>>) -> Result<Self> {
         let unwrapped = match node.map(|node| (node, node.kind)) {
             Some((text, Some(Kind::String)))
-                if C::spelling(&text.kept).is_some_and(is_mere_prose) =>
+                if C::spelling(&text.kept).is_some_and(holds_no_object) =>
             {
-                Some(Self::new(Payload::data(node), None))
+                Some(Self::unsearched(Payload::data(node)))
             }
             Some((text, Some(Kind::String))) => Some(Self::of_text(text.string()?)),
             Some((list, Some(Kind::Array))) => Self::of_content(list.items()?)?,
@@ -190,9 +228,7 @@ impl<C: Cursor> Output<C> {
                 return result.into_owned();
             }
         }
-        let mut retrieved = Retrieved::default();
-        let payload = retrieved.add_text(text);
-        Self::new(payload, retrieved.has_any().then(|| retrieved.into()))
+        Self::unsearched(Payload::Prose(text))
     }
 
     /// Reads an object. `None` if it is no MCP result.
@@ -224,7 +260,8 @@ impl<C: Cursor> Output<C> {
         if wrapped.is_none() || structured.retrieved()?.unread(true).is_none() {
             return Ok(output);
         }
-        let content = Self::carried(content)?;
+        let mut content = Self::carried(content)?;
+        content.search_string()?;
         let found = content.retrieved();
         let is_readable = !found.is_empty() && found.unread(true).is_none();
         Ok(if is_readable { content } else { output })
@@ -277,6 +314,11 @@ impl<'j> Output<Reader<'j>> {
         }
         (self.payload, self.beside) = (Payload::Missing, None);
     }
+}
+
+/// Whether a JSON string plainly holds no object, and so no MCP result.
+fn holds_no_object(token: &str) -> bool {
+    !token[1..].trim_ascii_start().starts_with(['{', '\\'])
 }
 
 /// Whether a JSON string plainly holds neither JSON nor an id, so that it need not be unescaped.
