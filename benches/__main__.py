@@ -6,13 +6,12 @@ The table is also saved as `benches/results.md`, which git ignores.
 import argparse
 import compileall
 import importlib
+import importlib.util
 import pkgutil
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import click
-
-import onrecord
 from benches import chart, suites, table
 from benches.harness import Row, UnavailableError, measure
 
@@ -30,8 +29,9 @@ def select(words: list[str]) -> Iterator[Row]:
 
 def compile_command() -> None:
     """Write the bytecode that pip writes for users, or commands are timed with their compiling."""
-    for folder in (*click.__path__, *onrecord.__path__):
-        compileall.compile_dir(folder, quiet=1)
+    for package in ("click", "onrecord", "duckdb", "polars", "pyarrow", "numpy", "pandas"):
+        folder = Path(importlib.util.find_spec(package).origin).parent
+        compileall.compile_dir(folder, quiet=1, rx=re.compile(r"\btests\b"))
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use jiter::Jiter;
-use onrecord::json::strings::{Extent, glance, levels, measure, unescape};
+use onrecord::json::strings::{Extent, glance, levels, measure, unescape, unescaped_length};
 
 const VALID: &[&str] = &[
     "",
@@ -71,6 +71,7 @@ fn agrees(level: Level, json: &str) -> bool {
         text,
         "{level:?} {json}"
     );
+    assert_eq!(spelled.map(unescaped_length), text.map(|text| text.len()));
     // Text that is no valid string must still give UTF-8, which a debug build checks.
     unescape(level, json);
     measured.is_some()

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from onrecord import _core
 from onrecord._archive import Options, StrPath, Tools, tool_names
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
 Record: TypeAlias = "Testimony | Decision | RecallConversation"
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A record, the file and line on which it starts, and all that `validate` finds in it.
 
     `record` is None if it does not load or is redacted whole, and `findings` then says why.
@@ -51,7 +49,8 @@ def _entries(listing: _core.Listing, options: Options) -> Iterator[Entry]:
     with closing(_core.extract(listing, options, None)) as scan:
         while goes_on:
             records, _, goes_on = scan.advance()
-            for file, line, kind, text, findings, *_ in records:
+            for extracted in records:
+                file, line, kind, text, findings = extracted[:5]
                 if kind in loaders or findings:
                     has_records = True
                     try:

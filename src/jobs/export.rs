@@ -45,19 +45,20 @@ impl Export {
             max_findings: usize::MAX,
             ..self.options.clone()
         };
-        let mut exported = Exported {
-            rows: self.encoding.opening(self.table),
-            report: uncapped.report(listing, Format::Objects),
-            job: self.clone(),
-        };
+        let mut rows = self.encoding.opening(self.table);
+        let mut report = uncapped.report(listing, Format::Objects);
         if self.table == Table::Findings {
-            exported.report.codes.clear();
-            for (file, finding) in exported.report.findings.drain(..) {
+            report.codes.clear();
+            for (file, finding) in report.findings.drain(..) {
                 let (file, line) = (file.to_string_lossy(), finding.position.line);
-                self.push(&mut exported.rows, &file, line, &finding_row(&finding));
+                self.push(&mut rows, &file, line, &finding_row(&finding));
             }
         }
-        exported
+        Exported {
+            waiting: vec![rows],
+            report,
+            job: self.clone(),
+        }
     }
 
     fn push(&self, rows: &mut Rows, file: &str, line: u64, cells: &[Cell]) {
@@ -146,8 +147,7 @@ impl Job for Export {
 
 /// The rows that wait to be taken, and the report on all that has been read.
 pub struct Exported {
-    /// In file order.
-    pub rows: Rows,
+    waiting: Vec<Rows>,
     /// Its findings say why rows or values may be missing.
     pub report: Report,
     /// What makes them.
@@ -155,6 +155,11 @@ pub struct Exported {
 }
 
 impl Exported {
+    /// Takes the rows that have come, in file order.
+    pub fn take_rows(&mut self) -> Rows {
+        Rows::join(self.job.table, std::mem::take(&mut self.waiting))
+    }
+
     /// Whether a record or a file could not be read.
     pub fn has_failed(&self) -> bool {
         self.report.counts.invalid > 0 || !self.report.problems.is_empty()
@@ -163,7 +168,7 @@ impl Exported {
 
 impl Sink<Part> for Exported {
     fn take(&mut self, file: &Arc<Path>, part: Part) {
-        self.rows.append(part.rows);
+        self.waiting.push(part.rows);
         self.report.take(file, part.tally);
         // Warnings must not crowd out the errors for which the job fails.
         let (mut errors, mut warnings) = (0, 0);

@@ -53,6 +53,16 @@ pub fn unescape(level: Level, spelled: &str) -> String {
     unsafe { String::from_utf8_unchecked(text) }
 }
 
+/// How many bytes [`unescape`] would give.
+pub fn unescaped_length(spelled: &str) -> usize {
+    let level = Level::new();
+    let escapes = dispatch!(level, simd => count_short_escapes(simd, spelled.as_bytes()));
+    escapes.map_or_else(
+        || unescape(level, spelled).len(),
+        |count| spelled.len() - count,
+    )
+}
+
 /// Each level of vector instructions that this processor has, for tests to try them all.
 pub fn levels() -> Vec<Level> {
     let best = Level::new();
@@ -159,6 +169,19 @@ fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
         }
     }
     text
+}
+
+/// How many escapes there are, unless one is a `\uXXXX`.
+#[inline(always)]
+fn count_short_escapes<S: Simd>(simd: S, spelled: &[u8]) -> Option<usize> {
+    let (mut escapes, mut count, mut code_units) = (Escapes::default(), 0, 0);
+    for at in (0..spelled.len()).step_by(BLOCK) {
+        let bytes = load(simd, spelled, at);
+        let Marks { escaping, escaped } = escapes.next(bytes);
+        count += escaping.count_ones() as usize;
+        code_units |= escaped & bytes.simd_eq(b'u').to_bitmask();
+    }
+    (code_units == 0).then_some(count)
 }
 
 /// Appends what the run of `\uXXXX` stands for whose first `u` is at `letter`, or else a `\b`.

@@ -12,6 +12,13 @@ pub struct Strings {
 }
 
 impl Strings {
+    fn with_room_for(bytes: usize, texts: usize) -> Self {
+        Self {
+            bytes: Vec::with_capacity(bytes),
+            lengths: Vec::with_capacity(texts),
+        }
+    }
+
     #[inline]
     fn push(&mut self, text: &str) {
         self.bytes.extend_from_slice(text.as_bytes());
@@ -47,15 +54,18 @@ pub struct Column {
 }
 
 impl Column {
-    pub(super) fn new(holds: Type) -> Self {
+    /// An empty column, with room for `rows` that have `bytes` of text in all.
+    pub(super) fn new(holds: Type, rows: usize, bytes: usize) -> Self {
         let values = match holds {
-            Type::Text => Values::Text(Strings::default()),
-            Type::Texts => Values::Texts(Strings::default(), Vec::new()),
-            Type::Integer | Type::Time => Values::Integer(Vec::new()),
-            Type::Float => Values::Float(Vec::new()),
-            Type::Boolean => Values::Boolean(Vec::new()),
+            Type::Text => Values::Text(Strings::with_room_for(bytes, rows)),
+            Type::Texts => {
+                Values::Texts(Strings::with_room_for(bytes, 0), Vec::with_capacity(rows))
+            }
+            Type::Integer | Type::Time => Values::Integer(Vec::with_capacity(rows)),
+            Type::Float => Values::Float(Vec::with_capacity(rows)),
+            Type::Boolean => Values::Boolean(Vec::with_capacity(rows)),
         };
-        let is_known = Vec::new();
+        let is_known = Vec::with_capacity(rows);
         Self { values, is_known }
     }
 
@@ -99,13 +109,15 @@ impl Column {
         }
     }
 
+    pub(super) fn text_bytes(&self) -> usize {
+        match &self.values {
+            Values::Text(all) | Values::Texts(all, _) => all.bytes.len(),
+            _ => 0,
+        }
+    }
+
     /// Roughly how many bytes it holds.
     pub(super) fn weight(&self) -> usize {
-        let text = match &self.values {
-            Values::Text(all) => all.bytes.len(),
-            Values::Texts(all, _) => all.bytes.len() + all.lengths.len() * size_of::<usize>(),
-            _ => 0,
-        };
-        text + self.is_known.len() * size_of::<i64>()
+        self.text_bytes() + self.is_known.len() * size_of::<i64>()
     }
 }

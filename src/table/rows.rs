@@ -1,8 +1,12 @@
 //! Some rows of a table, stored as their reader wants them.
 
 use super::lines::{push_csv_line, push_json_line};
-use super::{Cell, Column, Table};
+use super::{Cell, Column, Heading, Table};
 use crate::json::Layout;
+
+/// The room that a column starts with. The allocator serves sizes up to these the quickest.
+const FIRST_ROWS: usize = 64;
+const FIRST_BYTES: usize = 1024;
 
 /// How rows are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +34,7 @@ impl Encoding {
 /// Rows that follow each other. Their encoding says which of the two fields has them.
 #[derive(Debug, Default)]
 pub struct Rows {
-    /// Empty until there is a row.
+    /// Empty until a row is pushed.
     pub columns: Vec<Column>,
     /// Each with its line ending.
     pub lines: String,
@@ -48,7 +52,9 @@ impl Rows {
             Encoding::Columns => {
                 if self.columns.is_empty() {
                     let headings = table.headings();
-                    self.columns = headings.map(|(_, holds)| Column::new(holds)).collect();
+                    self.columns = headings
+                        .map(|(_, holds)| Column::new(holds, FIRST_ROWS, FIRST_BYTES))
+                        .collect();
                 }
                 let columns = self.columns.iter_mut().zip(cells);
                 columns.for_each(|(column, cell)| column.push(cell));
@@ -61,20 +67,21 @@ impl Rows {
         }
     }
 
-    /// Adds the rows that follow these.
-    pub fn append(&mut self, more: Self) {
-        if self.is_empty() {
-            *self = more;
-            return;
+    /// The rows of all the `parts` of `table`, in buffers that are allocated once.
+    pub fn join(table: Table, parts: Vec<Self>) -> Self {
+        let mut lines = String::with_capacity(parts.iter().map(|part| part.lines.len()).sum());
+        let column = |(index, (_, holds)): (usize, Heading)| {
+            let pieces = parts.iter().filter_map(|part| part.columns.get(index));
+            let rows = pieces.clone().map(|piece| piece.is_known.len()).sum();
+            Column::new(holds, rows, pieces.map(Column::text_bytes).sum())
+        };
+        let mut columns = Vec::from_iter(table.headings().enumerate().map(column));
+        for part in parts {
+            lines += &part.lines;
+            let pieces = columns.iter_mut().zip(part.columns);
+            pieces.for_each(|(column, piece)| column.append(piece));
         }
-        self.lines += &more.lines;
-        let columns = self.columns.iter_mut().zip(more.columns);
-        columns.for_each(|(column, more)| column.append(more));
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.columns.is_empty() && self.lines.is_empty()
+        Self { columns, lines }
     }
 
     /// Roughly how many bytes they take.

@@ -33,12 +33,9 @@ pub fn schema(table: Table) -> SchemaRef {
     Schema::new(Vec::from_iter(fields)).into()
 }
 
-/// The rows that `columns` hold. Without any columns, it has no rows.
+/// The rows that `columns` hold.
 pub fn batch(table: Table, columns: Vec<Column>) -> RecordBatch {
     let schema = schema(table);
-    if columns.is_empty() {
-        return RecordBatch::new_empty(schema);
-    }
     let arrays = columns.into_iter().zip(schema.fields());
     let arrays = arrays.map(|(column, field)| array(column, field.data_type()));
     RecordBatch::try_new(Arc::clone(&schema), arrays.collect())
@@ -93,8 +90,7 @@ fn array(column: Column, data_type: &DataType) -> ArrayRef {
 }
 
 #[allow(unsafe_code)]
-fn strings(mut texts: Strings, nulls: Option<NullBuffer>) -> ArrayRef {
-    texts.bytes.shrink_to_fit();
+fn strings(texts: Strings, nulls: Option<NullBuffer>) -> ArrayRef {
     let offsets = OffsetBuffer::from_lengths(texts.lengths);
     // SAFETY: `Strings` is only ever given whole `str`s, each with its length, and a column has one
     // of them for each of its rows. Arrow's own check of the UTF-8 is slow on text beyond ASCII.

@@ -3,8 +3,6 @@
 mod arrow;
 mod stream;
 
-use std::mem;
-
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -63,7 +61,7 @@ fn spreadsheet_cell(text: &str) -> String {
 impl Deliver for Exported {
     /// The latest rows, as a `Batch` or as the bytes of their lines.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
-        let rows = mem::take(&mut self.rows);
+        let rows = self.take_rows();
         match self.job.encoding {
             Encoding::Columns => {
                 arrow::Batch(arrow::batch(self.job.table, rows.columns)).into_py_any(py)

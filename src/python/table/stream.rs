@@ -89,7 +89,7 @@ enum Stage {
 impl Iterator for Batches {
     type Item = Result<RecordBatch, ArrowError>;
 
-    /// A batch may be empty, so that a library gets its own chance to stop while no rows come.
+    /// Waits a short while at most, so a batch may be empty.
     fn next(&mut self) -> Option<Self::Item> {
         let step = match mem::replace(&mut self.stage, Stage::Ended) {
             Stage::Waiting => self.start(),
@@ -128,7 +128,7 @@ impl Batches {
     /// Waits a short while at most.
     fn advance(&self, mut scan: Scan<Export>, mut exported: Box<Exported>) -> Step {
         let goes_on = scan.advance(&mut *exported);
-        let columns = mem::take(&mut exported.rows.columns);
+        let columns = exported.take_rows().columns;
         if thread::current().id() == self.asker {
             in_python(|py| py.check_signals())?;
         }

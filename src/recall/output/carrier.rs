@@ -170,7 +170,7 @@ impl<C: Cursor> Output<C> {
     pub(in crate::recall) fn carried(node: Option<&Node<C>>) -> Result<Self> {
         let unwrapped = match node.map(|node| (node, node.kind)) {
             Some((text, Some(Kind::String)))
-                if C::spelling(&text.kept).is_some_and(holds_no_object) =>
+                if C::spelling(&text.kept).is_some_and(holds_no_mcp_result) =>
             {
                 Some(Self::unsearched(Payload::data(node)))
             }
@@ -292,7 +292,7 @@ impl<'j> Output<Reader<'j>> {
     pub fn size(&self) -> usize {
         let blocks = self.payload.blocks().iter().map(|block| match block {
             Payload::Kept(json) if json.starts_with('"') => {
-                Reader::new(json).string().map_or(0, |text| text.len())
+                json::strings::unescaped_length(&json[1..json.len() - 1])
             }
             block => block.spellings().map(str::len).sum(),
         });
@@ -316,9 +316,13 @@ impl<'j> Output<Reader<'j>> {
     }
 }
 
-/// Whether a JSON string plainly holds no object, and so no MCP result.
-fn holds_no_object(token: &str) -> bool {
-    !token[1..].trim_ascii_start().starts_with(['{', '\\'])
+/// Whether a JSON string plainly holds no MCP result, so that it need not be unescaped to tell.
+fn holds_no_mcp_result(token: &str) -> bool {
+    let first_key = token.strip_prefix(r#""{\""#);
+    match first_key.and_then(|key| key.split_once('\\')) {
+        Some((key, after)) if after.starts_with('"') => !is_mcp_key(key),
+        _ => !token[1..].trim_ascii_start().starts_with(['{', '\\']),
+    }
 }
 
 /// Whether a JSON string plainly holds neither JSON nor an id, so that it need not be unescaped.
@@ -335,12 +339,12 @@ fn is_mere_prose(token: &str) -> bool {
 fn starts_as_mcp_result(text: &str) -> bool {
     let inside = text.trim_ascii_start().strip_prefix('{').unwrap_or("");
     let key = inside.trim_ascii_start().strip_prefix('"').unwrap_or("");
+    key.split_once('"').is_some_and(|(key, _)| is_mcp_key(key))
+}
+
+fn is_mcp_key(key: &str) -> bool {
     let others = ["content", "_meta", "meta", "resultType", "result_type"];
-    let mut keys = others.iter().chain(&STRUCTURED).chain(&ERROR_FLAGS);
-    keys.any(|known| {
-        key.strip_prefix(known)
-            .is_some_and(|end| end.starts_with('"'))
-    })
+    others.contains(&key) || STRUCTURED.contains(&key) || ERROR_FLAGS.contains(&key)
 }
 
 impl<'n, C: Cursor> Block<'n, C> {
