@@ -16,8 +16,10 @@ holds, so a filtered run pays for nothing else.
 
 import gc
 import math
+import os
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import repeat, starmap
 from pathlib import Path
@@ -28,6 +30,7 @@ from typing import Any, Literal
 
 Unit = Literal["s", "B"]
 
+ONE_THREAD = "one thread"
 SAMPLE_SECONDS = 0.01
 ROW_SECONDS = 0.6
 FEWEST_ROUNDS = 3
@@ -160,7 +163,10 @@ class Target:
 
 @dataclass(frozen=True)
 class Row:
-    """One line of the table. A row with a `headline` is drawn in the chart under that label."""
+    """One line of the table. A row with a `headline` is drawn in the chart under that label.
+
+    Cores can differ in speed, so if its work says "one thread", all contenders get the same core.
+    """
 
     work: str
     input: str
@@ -198,8 +204,23 @@ def measure(row: Row, seed: int) -> Result:
         for name, peer in race.peers.items():
             if peer.warm_up() != expected:
                 raise AssertionError(f"{row.work}, {row.input}: {name} gives another result")
-        ours, *peers = _medians([race.ours, *race.peers.values()], race.rounds)
+        with _on_one_core() if ONE_THREAD in row.work else nullcontext():
+            ours, *peers = _medians([race.ours, *race.peers.values()], race.rounds)
     return Result(row, ours, dict(zip(race.peers, peers, strict=True)), race.unit, race.size)
+
+
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """Keeps this thread and those that it starts on one core, if the system lets a program ask."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _medians(contenders: list[Call | Gauge], rounds: int | None) -> list[float]:

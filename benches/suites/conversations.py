@@ -42,7 +42,8 @@ def rows() -> Iterator[Row]:
     for outputs, agent in AGENTS.items():
         for label, shape in DIALECTS.items():
             race = partial(against_decoders, shape, agent)
-            yield Row("validate, against decoding alone", f"{label}, {outputs}", race, AtLeast(2))
+            work = "validate, one thread, against decoding alone"
+            yield Row(work, f"{label}, {outputs}", race, AtLeast(2))
         input = f"a Claude Code log of 500 MB, {outputs}"
         yield Row("peak memory, onrecord validate", input, partial(peaks, agent), SMALL)
 
