@@ -57,13 +57,19 @@ fn agrees(level: Level, json: &str) -> bool {
     let mut jiter = Jiter::new(json.as_bytes());
     let text = jiter.next_str().ok().map(str::to_owned);
     let spelled = text.as_ref().map(|_| &json[1..jiter.current_index() - 1]);
+    let measured = measure(level, json.as_bytes(), 1);
+    let is_plain = |text: &str| {
+        text.bytes()
+            .all(|byte| matches!(byte, b'\t' | b'\n' | 0x20..0x80))
+    };
     let extent = spelled.map(|spelled| Extent {
         length: spelled.len(),
         has_escapes: spelled.contains('\\'),
+        is_plain_ascii: measured.is_some_and(|it| it.is_plain_ascii)
+            && text.as_deref().is_some_and(is_plain),
     });
-    let measured = measure(level, json.as_bytes(), 1);
     assert!(measured.is_none() || measured == extent, "{level:?} {json}");
-    if let Some(length) = glance(&json.as_bytes()[1..]) {
+    if let Some(length) = glance(json.as_bytes(), 1) {
         assert_eq!(text.as_deref(), Some(&json[1..=length]));
     }
     assert_eq!(

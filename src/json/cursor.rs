@@ -128,7 +128,8 @@ impl<'j> Cursor for Reader<'j> {
     /// The string was checked when it was kept, so only its escapes are left to deal with.
     #[inline(always)]
     fn kept_string(token: &&'j str) -> Result<Cow<'j, str>> {
-        Ok(Text::from_token(token, token.as_bytes().contains(&b'\\')).get())
+        let spelled = &token.as_bytes()[1..token.len() - 1];
+        Ok(Text::from_token(token, memchr::memchr(b'\\', spelled).is_some()).get())
     }
 
     #[inline]
@@ -141,7 +142,7 @@ impl<'j> Cursor for Reader<'j> {
         Reader::skip(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn keeping<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, &'j str)> {
         self.spanned(read)
     }

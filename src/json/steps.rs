@@ -29,16 +29,16 @@ fn past_lines(json: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// Past `before_key`, which is `{` or `,`, to the opening quote of a key.
+/// Past `sign`, which is a bracket or a comma, and any white space after it.
 #[inline(always)]
-fn key_start(json: &[u8], at: usize, before_key: u8) -> Option<usize> {
-    (json.get(at) == Some(&before_key)).then(|| past_blanks(json, at + 1))
+fn past_sign(json: &[u8], at: usize, sign: u8) -> Option<usize> {
+    (json.get(at) == Some(&sign)).then(|| past_blanks(json, at + 1))
 }
 
 /// Past `before_key`, `key` in quotes, and a colon, to the value.
 #[inline(always)]
 pub fn expected_key(json: &[u8], at: usize, before_key: u8, key: &str) -> Option<usize> {
-    let start = key_start(json, at, before_key)?;
+    let start = past_sign(json, at, before_key)?;
     let end = start + key.len() + 3;
     match json.get(start..end)? {
         [b'"', spelled @ .., b'"', b':'] if spelled == key.as_bytes() => {
@@ -51,8 +51,9 @@ pub fn expected_key(json: &[u8], at: usize, before_key: u8, key: &str) -> Option
 /// Past `before_key`, a short key without escapes, and a colon. Also gives the key with its quotes.
 #[inline(always)]
 pub fn short_key(json: &[u8], at: usize, before_key: u8) -> Option<(Range<usize>, usize)> {
-    let start = key_start(json, at, before_key)?;
-    let end = start + 2 + glance(json.get(start..)?.strip_prefix(b"\"")?)?;
+    let start = past_sign(json, at, before_key)?;
+    json.get(start).filter(|&&first| first == b'"')?;
+    let end = start + 2 + glance(json, start + 1)?;
     (json.get(end) == Some(&b':')).then(|| (start..end, past_blanks(json, end + 1)))
 }
 
@@ -72,11 +73,56 @@ pub fn small_integer(json: &[u8], at: usize) -> Option<(u32, usize)> {
     None
 }
 
-/// Past the `}` after a member.
+/// Past `before_item`, which is `[` or `,`, to an item that is a string or an object.
 #[inline(always)]
-pub fn object_end(json: &[u8], at: usize) -> Option<usize> {
+pub fn item(json: &[u8], at: usize, before_item: u8) -> Option<usize> {
+    past_sign(json, at, before_item).filter(|&at| matches!(json.get(at), Some(b'{' | b'"')))
+}
+
+/// A few words as JSON strings, each as a number with the mask of its bytes.
+pub struct Words<const N: usize>([(u128, u128); N]);
+
+impl<const N: usize> Words<N> {
+    /// The words must need no escapes. One of over 14 bytes is never met.
+    pub const fn new(words: [&str; N]) -> Self {
+        let (mut tokens, mut index) = ([(1, 0); N], 0);
+        while index < N {
+            let (word, mut token) = (words[index].as_bytes(), [b'"'; 16]);
+            if word.len() + 2 <= token.len() {
+                token
+                    .split_at_mut(1)
+                    .1
+                    .split_at_mut(word.len())
+                    .0
+                    .copy_from_slice(word);
+                let mask = u128::MAX >> (8 * (token.len() - word.len() - 2));
+                tokens[index] = (u128::from_le_bytes(token) & mask, mask);
+            }
+            index += 1;
+        }
+        Self(tokens)
+    }
+}
+
+/// Past a string that is one of `words`. Also gives its index. Words come in no foreseeable
+/// order, so all are compared without a branch.
+#[inline(always)]
+pub fn word<const N: usize>(json: &[u8], at: usize, words: &Words<N>) -> Option<(usize, usize)> {
+    let found = u128::from_le_bytes(*json.get(at..)?.first_chunk()?);
+    let (mut index, mut length) = (0, 0);
+    for (nth, &(token, mask)) in words.0.iter().enumerate() {
+        let met = (nth, mask.count_ones() as usize / 8);
+        (index, length) =
+            std::hint::select_unpredictable(found & mask == token, met, (index, length));
+    }
+    (length > 0).then_some((index, at + length))
+}
+
+/// Past the `closer` after an item or a member.
+#[inline(always)]
+pub fn end(json: &[u8], at: usize, closer: u8) -> Option<usize> {
     let at = past_blanks(json, at);
-    (json.get(at) == Some(&b'}')).then_some(at + 1)
+    (json.get(at) == Some(&closer)).then_some(at + 1)
 }
 
 /// Reads an object whose keys mostly come in a known order. `$value` is the reader at a value.

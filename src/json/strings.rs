@@ -14,31 +14,46 @@ pub const BLOCK: usize = 64;
 /// A quote needs no table. `\b` has the bits of `\r`, and is rare enough to be left out.
 const LETTERS: [u8; 16] = *b"\xff\xffr\xfft\xfff\xff\xff\xff\xff\xff\\\xffn/";
 const MEANINGS: [u8; 16] = *b"..\r.\t.\x0c.....\\.\n/";
+/// The same for the letters that prose has after a backslash. A backslash is not among them.
+const PROSE_LETTERS: [u8; 16] = *b"\xff\xff\"\xfft\xff\xff\xff\xff\xff\xff\xff\xff\xffn/";
 
 /// The extent of a valid string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
     /// How many bytes come before its closing quote.
     pub length: usize,
     /// Whether it has a backslash.
     pub has_escapes: bool,
+    /// True only if its text is ASCII, without any control character but LF and tab.
+    pub is_plain_ascii: bool,
 }
 
-/// The length of the string that `rest` continues after its opening quote, if it is short and
-/// has no escapes. That is true of nearly all keys, and is told without a call.
+/// The length of the string whose opening quote is just before `start`, if it is short and has no
+/// escapes. That is true of nearly all keys, ids and times, and is told without a call.
 #[inline(always)]
-pub fn glance(rest: &[u8]) -> Option<usize> {
-    let start = rest.first_chunk::<16>()?;
-    let stops = dispatch!(Level::baseline(), simd => {
-        let bytes = u8x16::load_array_ref(simd, start);
-        (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1f)).to_bitmask()
-    });
+pub fn glance(json: &[u8], start: usize) -> Option<usize> {
+    const STEP: usize = 16;
+    let stops_in = |bytes: &[u8; STEP]| {
+        dispatch!(Level::baseline(), simd => {
+            let bytes = u8x16::load_array_ref(simd, bytes);
+            (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1f)).to_bitmask()
+        })
+    };
+    let rest = json.get(start..)?;
+    let stops = match rest.as_chunks::<STEP>().0 {
+        [first, second, ..] => match stops_in(first) {
+            0 => stops_in(second) << STEP,
+            stops => stops,
+        },
+        [only] => stops_in(only),
+        [] => stops_in(json.last_chunk()?) >> (STEP - rest.len()),
+    };
     let length = stops.trailing_zeros() as usize;
-    (start.get(length) == Some(&b'"')).then_some(length)
+    (stops != 0 && rest[length] == b'"').then_some(length)
 }
 
 /// Measures the string whose opening quote is just before `start`. None leaves it to the parser.
-#[inline(always)]
+#[inline(never)]
 pub fn measure(level: Level, json: &[u8], start: usize) -> Option<Extent> {
     dispatch!(level, simd => measure_with(simd, json, start))
 }
@@ -82,7 +97,43 @@ pub fn levels() -> Vec<Level> {
 
 #[inline(always)]
 fn measure_with<S: Simd>(simd: S, json: &[u8], start: usize) -> Option<Extent> {
-    let (mut at, mut escapes, mut any_escaped) = (start, Escapes::default(), 0);
+    // Until a backslash is itself escaped, a byte is escaped just if the one before is a backslash.
+    let (mut at, mut any_escaped, mut all_bits) = (start, 0, u8x64::splat(simd, 0));
+    while let Some(window) = json.get(at - 1..at + BLOCK) {
+        let bytes = u8x64::from_slice(simd, &window[1..]);
+        let escaped = u8x64::from_slice(simd, &window[..BLOCK]).simd_eq(b'\\');
+        let quotes = bytes.simd_eq(b'"');
+        let unusual = escaped & !look_up(PROSE_LETTERS, bytes).simd_eq(bytes);
+        let stops = ((quotes & !escaped) | unusual | bytes.simd_le(0x1f)).to_bitmask();
+        all_bits |= bytes;
+        if stops == 0 {
+            (at, any_escaped) = (at + BLOCK, any_escaped | escaped.to_bitmask());
+            continue;
+        }
+        let end = at + stops.trailing_zeros() as usize;
+        if json[end] != b'"' {
+            break;
+        }
+        return Some(Extent {
+            length: end - start,
+            has_escapes: any_escaped | (escaped.to_bitmask() & (stops ^ (stops - 1))) != 0,
+            is_plain_ascii: all_bits.simd_ge(0x80).all_false(),
+        });
+    }
+    at -= usize::from(json[at - 1] == b'\\');
+    measure_rest(simd, json, start, at, any_escaped)
+}
+
+/// Goes on from `at`, which is not escaped, through a string with escapes of any kind.
+#[inline(always)]
+fn measure_rest<S: Simd>(
+    simd: S,
+    json: &[u8],
+    start: usize,
+    mut at: usize,
+    mut any_escaped: u64,
+) -> Option<Extent> {
+    let mut escapes = Escapes::default();
     while at < json.len() {
         let bytes = load(simd, json, at);
         let quotes = bytes.simd_eq(b'"').to_bitmask();
@@ -109,6 +160,7 @@ fn measure_with<S: Simd>(simd: S, json: &[u8], start: usize) -> Option<Extent> {
             return Some(Extent {
                 length: at - start + closing.trailing_zeros() as usize,
                 has_escapes: any_escaped != 0,
+                is_plain_ascii: false,
             });
         }
         at += BLOCK;
@@ -143,30 +195,36 @@ fn whole_code_units<S: Simd>(bytes: u8x64<S>, letters: u64) -> Option<usize> {
 #[inline(always)]
 fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(spelled.len() + BLOCK);
-    let (mut at, mut escapes) = (0, Escapes::default());
+    let mut at = 0;
     while at < spelled.len() {
-        let bytes = load(simd, spelled, at);
-        let Marks { escaping, escaped } = escapes.next(bytes);
-        let simple = escaped & is_simple_letter(bytes);
-        let unusual = escaped & !simple & !bytes.simd_eq(b'"').to_bitmask();
-        let meanings = look_up(MEANINGS, bytes);
-        let translated = mask8x64::from_bitmask(simd, simple).select(meanings, bytes);
-        let kept = translated.compress(mask8x64::from_bitmask(simd, !escaping));
-        let mut append = |length: usize| {
-            let dropped = (escaping & (u64::MAX >> (BLOCK - length.max(1)))).count_ones() as usize;
-            let end = text.len() + length.saturating_sub(dropped);
-            text.extend_from_slice(kept.as_array());
-            text.truncate(end);
+        // Moved for as long as no call needs its address, so that its length stays in a register.
+        let (mut simple_text, mut escapes) = (text, Escapes::default());
+        let letter = loop {
+            let bytes = load(simd, spelled, at);
+            let Marks { escaping, escaped } = escapes.next(bytes);
+            let simple = escaped & is_simple_letter(bytes);
+            let unusual = escaped & !simple & !bytes.simd_eq(b'"').to_bitmask();
+            let meanings = look_up(MEANINGS, bytes);
+            let translated = mask8x64::from_bitmask(simd, simple).select(meanings, bytes);
+            let kept = translated.compress(mask8x64::from_bitmask(simd, !escaping));
+            let start = simple_text.len();
+            assert!(simple_text.capacity() - start >= BLOCK);
+            simple_text.extend_from_slice(kept.as_array());
+            if unusual == 0 && at + BLOCK < spelled.len() {
+                simple_text.truncate(start + BLOCK - escaping.count_ones() as usize);
+                at += BLOCK;
+                continue;
+            }
+            let length = (unusual.trailing_zeros() as usize).min(spelled.len() - at);
+            let dropped = (escaping & (u64::MAX >> (BLOCK - length.max(1)))).count_ones();
+            simple_text.truncate(start + length.saturating_sub(dropped as usize));
+            break at + length;
         };
-        if unusual == 0 {
-            append(BLOCK.min(spelled.len() - at));
-            at += BLOCK;
-        } else {
-            let letter = (unusual.trailing_zeros() as usize).min(spelled.len() - at);
-            append(letter);
-            at = push_unusual(spelled, at + letter, &mut text);
-            escapes = Escapes::default();
-        }
+        text = simple_text;
+        at = match letter < spelled.len() {
+            true => push_unusual(spelled, letter, &mut text),
+            false => letter,
+        };
     }
     text
 }

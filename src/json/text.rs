@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use fearless_simd::Level;
 
-use super::strings::unescape;
+use super::strings::{Extent, unescape};
 
 /// A string of a record. Most are prose that no check reads, so they stay as they were written.
 #[derive(Clone, Copy, Debug)]
 pub struct Text<'j> {
     stored: &'j str,
     form: Form,
+    is_plain_ascii: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +32,25 @@ impl<'j> Text<'j> {
         } else {
             Form::Quoted
         };
-        Self { stored, form }
+        Self {
+            stored,
+            form,
+            is_plain_ascii: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn measured(stored: &'j str, extent: Extent) -> Self {
+        Self {
+            is_plain_ascii: extent.is_plain_ascii,
+            ..Self::from_token(stored, extent.has_escapes)
+        }
+    }
+
+    /// Whether it is known to be ASCII, without any control character but LF and tab.
+    #[inline]
+    pub fn is_plain_ascii(&self) -> bool {
+        self.is_plain_ascii
     }
 
     /// The text itself, borrowed unless it has escapes.
@@ -95,8 +114,11 @@ impl<'j> Text<'j> {
 
 impl<'j> From<&'j str> for Text<'j> {
     fn from(stored: &'j str) -> Self {
-        let form = Form::Plain;
-        Self { stored, form }
+        Self {
+            stored,
+            form: Form::Plain,
+            is_plain_ascii: false,
+        }
     }
 }
 

@@ -46,7 +46,7 @@ macro_rules! words {
         }
 
         const _: () = {
-            use $crate::json::{Reader, Writer};
+            use $crate::json::{Reader, Words, Writer};
             use $crate::schema::describe::{Definitions, Describe};
             use $crate::schema::{Load, Save, Word};
 
@@ -61,7 +61,10 @@ macro_rules! words {
 
             impl Load<'_> for $name {
                 fn load(reader: &mut Reader) -> $crate::diagnostic::Result<Self> {
-                    Self::parse(&reader.string()?)
+                    match reader.word(&const { Words::new([$($word),*]) }) {
+                        Some(index) => Ok(Self::ALL[index].0),
+                        None => Self::parse(&reader.string()?),
+                    }
                 }
             }
 

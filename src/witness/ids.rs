@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use crate::diagnostic::{Fault, Result, quote};
-use crate::json::{Reader, Writer};
+use crate::json::{Reader, Words, Writer};
 use crate::schema::{Load, Save};
 
 /// A question's number. One sequence serves all of an agenda item's witnesses.
@@ -29,9 +29,11 @@ impl Seat {
         Self::Engineer,
     ];
 
+    const NAMES: [&str; 4] = ["artist", "philosopher", "lawyer", "engineer"];
+
     /// The spelling in JSON.
     pub fn name(self) -> &'static str {
-        ["artist", "philosopher", "lawyer", "engineer"][self as usize]
+        Self::NAMES[self as usize]
     }
 
     /// The line that opens the seat's questions in a batch.
@@ -123,7 +125,10 @@ impl Display for WitnessId<'_> {
 impl Load<'_> for Seat {
     #[inline]
     fn load(reader: &mut Reader) -> Result<Self> {
-        Self::parse(&reader.string()?)
+        match reader.word(&const { Words::new(Self::NAMES) }) {
+            Some(index) => Ok(Self::ALL[index]),
+            None => Self::parse(&reader.string()?),
+        }
     }
 }
 

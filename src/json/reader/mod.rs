@@ -12,8 +12,9 @@ use std::fmt::Display;
 use fearless_simd::Level;
 use jiter::{Jiter, JiterError};
 
+use super::strings::Extent;
 use super::syntax::{no_value, refused, too_deep};
-use super::{Kind, Text, steps, strings};
+use super::{Kind, Text, Words, steps, strings};
 use crate::diagnostic::{Fault, Position, Result};
 
 /// The most arrays and objects that may be open at once.
@@ -152,8 +153,8 @@ impl<'j> Reader<'j> {
     pub fn text(&mut self) -> Result<Text<'j>> {
         self.expect(Kind::String)?;
         let start = self.at;
-        let has_escapes = self.pass_string()?;
-        Ok(Text::from_token(&self.json[start..self.at], has_escapes))
+        let extent = self.pass_string()?;
+        Ok(Text::measured(&self.json[start..self.at], extent))
     }
 
     /// Reads a string and unescapes it.
@@ -162,42 +163,86 @@ impl<'j> Reader<'j> {
         Ok(self.text()?.get())
     }
 
-    /// Passes over the string that starts here, and tells whether it has escapes.
+    /// Reads a string that is plainly spelled as one of `words`, and gives its index there. Any
+    /// other value is left as it is.
     #[inline(always)]
-    fn pass_string(&mut self) -> Result<bool> {
-        match strings::glance(&self.bytes()[self.at + 1..]) {
-            Some(length) => {
-                self.at += length + 2;
-                Ok(false)
-            }
-            None => self.pass_long_string(),
-        }
+    pub fn word<const N: usize>(&mut self, words: &Words<N>) -> Option<usize> {
+        let (index, at) = steps::word(self.bytes(), self.at, words)?;
+        self.at = at;
+        Some(index)
     }
 
-    #[inline(never)]
-    fn pass_long_string(&mut self) -> Result<bool> {
-        match strings::measure(Level::new(), self.bytes(), self.at + 1) {
-            Some(extent) => {
-                self.at += extent.length + 2;
-                Ok(extent.has_escapes)
-            }
-            None => self.unusual_step(|jiter| Ok(jiter.known_bytes()?.contains(&b'\\'))),
-        }
+    /// Passes over the string that starts here.
+    #[inline(always)]
+    fn pass_string(&mut self) -> Result<Extent> {
+        let (json, start) = (self.bytes(), self.at + 1);
+        let extent = match strings::glance(json, start) {
+            Some(length) => Extent {
+                length,
+                ..Extent::default()
+            },
+            None => match strings::measure(Level::new(), json, start) {
+                Some(extent) => extent,
+                None => return self.pass_unusual_string(),
+            },
+        };
+        self.at = start + extent.length + 1;
+        Ok(extent)
+    }
+
+    #[cold]
+    fn pass_unusual_string(&mut self) -> Result<Extent> {
+        let spelled = self.step(|jiter| {
+            jiter
+                .known_bytes()
+                .map(|spelled| (spelled.len(), spelled.contains(&b'\\')))
+        });
+        spelled.map(|(length, has_escapes)| Extent {
+            length,
+            has_escapes,
+            is_plain_ascii: false,
+        })
     }
 
     /// Reads an array: `item` consumes each item.
     #[inline(always)]
     pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        self.enter(Kind::Array)?;
-        let mut more = self.step(Jiter::known_array)?.is_some();
+        let mut more = self.open_array()?;
         let mut index = 0_usize;
         while more {
             self.under(index, &mut item)?;
             index += 1;
-            more = self.step(Jiter::array_step)?.is_some();
+            more = self.next_item()?;
         }
         self.depth -= 1;
         Ok(())
+    }
+
+    /// Tells whether the array has an item.
+    #[inline(always)]
+    fn open_array(&mut self) -> Result<bool> {
+        self.enter(Kind::Array)?;
+        match steps::item(self.bytes(), self.at, b'[') {
+            Some(at) => self.at = at,
+            None => return Ok(self.step(Jiter::known_array)?.is_some()),
+        }
+        Ok(true)
+    }
+
+    /// Tells whether the array has another item.
+    #[inline(always)]
+    fn next_item(&mut self) -> Result<bool> {
+        let item = steps::item(self.bytes(), self.at, b',');
+        match item.or_else(|| steps::end(self.bytes(), self.at, b']')) {
+            Some(at) => self.at = at,
+            None => return self.unusual_item(),
+        }
+        Ok(item.is_some())
+    }
+
+    #[cold]
+    fn unusual_item(&mut self) -> Result<bool> {
+        Ok(self.step(Jiter::array_step)?.is_some())
     }
 
     /// Passes over any value, checking its syntax and depth.
@@ -212,11 +257,10 @@ impl<'j> Reader<'j> {
     fn skip_other(&mut self, kind: Kind) -> Result<()> {
         match kind {
             Kind::Array => {
-                self.enter(Kind::Array)?;
-                let mut more = self.step(Jiter::known_array)?.is_some();
+                let mut more = self.open_array()?;
                 while more {
                     self.skip()?;
-                    more = self.step(Jiter::array_step)?.is_some();
+                    more = self.next_item()?;
                 }
                 self.depth -= 1;
             }
@@ -317,14 +361,6 @@ impl<'j> Reader<'j> {
     #[inline(always)]
     fn bytes(&self) -> &'j [u8] {
         self.json.as_bytes()
-    }
-
-    #[cold]
-    fn unusual_step<T>(
-        &mut self,
-        take: impl FnOnce(&mut Jiter<'j>) -> std::result::Result<T, JiterError>,
-    ) -> Result<T> {
-        self.step(take)
     }
 
     /// Lets the parser take one step from here.

@@ -64,7 +64,7 @@ impl<'j> Reader<'j> {
     /// Ends the object if it has no more members, and tells whether it did.
     #[inline(always)]
     pub fn ends(&mut self, object: &OpenObject) -> bool {
-        let end = steps::object_end(self.bytes(), self.at).filter(|_| object.before_key == b',');
+        let end = steps::end(self.bytes(), self.at, b'}').filter(|_| object.before_key == b',');
         if let Some(end) = end {
             (self.at, self.depth) = (end, self.depth - 1);
         }

@@ -125,7 +125,9 @@ fn check_line_breaks(questions: &QuestionIndex, mention: &Mention, sink: &mut Di
         return;
     };
     let suspect = match wording {
+        Wording::Quoted(_) if !questions.may_quote_breaks => false,
         Wording::Quoted(quoted) => breaks::may_have_unquoted_break(quoted.span),
+        Wording::Text(text) if text.is_plain_ascii() => false,
         Wording::Text(text) if text.has_escapes() => {
             breaks::may_spell_unquoted_break(text.spelling())
         }

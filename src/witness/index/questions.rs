@@ -4,7 +4,7 @@ use super::user_turn::{lone_question, looks_like_batch};
 use super::{Mention, Nth, Wording};
 use crate::diagnostic::Code;
 use crate::schema::{Field, Gap, List, Redactions, is_marker};
-use crate::witness::batch::{self, BatchError};
+use crate::witness::batch::{self, BatchError, breaks};
 use crate::witness::ids::QuestionId;
 use crate::witness::model::{
     AgoraExchange, Asked, Role, Testimony, TestimonyRecord, Turn, Unanswered,
@@ -57,6 +57,8 @@ pub struct QuestionIndex<'a> {
     pub unlisted_turns: Vec<(usize, Unlisted)>,
     /// Whether a redaction hides anything that the checks need.
     pub redactions: Redactions,
+    /// False only if no batch's text has a line break other than LF.
+    pub may_quote_breaks: bool,
     /// The places whose questions cannot all be told, sorted, each with the code that says why.
     opaque: Vec<(Asked, Code)>,
 }
@@ -71,6 +73,7 @@ impl<'a> QuestionIndex<'a> {
             by_id: Vec::new(),
             unlisted_turns: Vec::new(),
             redactions: Redactions::default(),
+            may_quote_breaks: false,
             opaque: Vec::new(),
         };
         match questions.need(&testimony.record) {
@@ -240,6 +243,7 @@ impl<'a> QuestionIndex<'a> {
             twin: None,
         };
         let (round, canonical) = if text.starts_with(batch::HEADING) {
+            self.may_quote_breaks |= breaks::may_have_unquoted_break(text);
             let overview = batch::parse(text, |question| {
                 let (id, seat, hidden) = (question.id, question.seat, is_marker(question.span));
                 let wording = (!hidden).then_some(Wording::Quoted(question));
