@@ -1,10 +1,11 @@
 //! Whether the witnesses got the questions that the seats submitted, and no others.
 
 use std::cell::OnceCell;
+use std::mem;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::HashSet;
 
-use super::council::{Needed, each};
+use super::council::Needed;
 use crate::diagnostic::{Code, Diagnostics};
 use crate::json::Text;
 use crate::schema::{Gap, Redactions, TextOr};
@@ -29,8 +30,10 @@ pub(super) fn check_asking(
         index,
         sink,
         pointers: &[],
-        compared: HashSet::with_capacity(index.pointers.len()),
-        counts: HashMap::default(),
+        compared: index.flags_for_mentions(),
+        submitted: Vec::new(),
+        counts: vec![(0, 0); index.witnesses.len()],
+        addressed: Vec::new(),
     };
     for (nth, round) in decision.rounds.known_items() {
         let responses = checker.enter(nth, round).map_err(|gap| note(Err(gap)));
@@ -65,10 +68,14 @@ struct Checker<'c, 'a, 's> {
     sink: &'c mut Diagnostics<'s>,
     /// The pointers of the round that is being checked.
     pointers: &'c [Pointer<'a>],
-    /// The witness and mention of each text that was compared, so that none is read twice.
-    compared: HashSet<(usize, usize)>,
-    /// For each witness, how many questions the seat that is being checked submitted and how many pointers it has.
-    counts: HashMap<usize, (usize, usize)>,
+    /// By witness and mention, whether its text was compared, so that none is read twice.
+    compared: Vec<Vec<bool>>,
+    /// Whom each question of the seat that is being checked is for, and its text.
+    submitted: Vec<(&'a Text<'a>, &'a Text<'a>)>,
+    /// For each of the `addressed`, how many of those questions are for it, and how many pointers.
+    counts: Vec<(usize, usize)>,
+    /// The witnesses that those questions are for.
+    addressed: Vec<usize>,
 }
 
 impl<'a> Checker<'_, 'a, '_> {
@@ -92,20 +99,28 @@ impl<'a> Checker<'_, 'a, '_> {
         (round, place): (usize, usize),
         response: &'a SeatResponse<'a>,
     ) -> Needed {
-        let questions = each(&response.questions, |question| match question {
-            TextOr::Value(question) => Ok((question.for_.get()?, question.question.get()?)),
+        self.submitted.clear();
+        for question in response.questions.get()? {
             // The older form is no fault, but like one it is skipped without a word.
-            TextOr::Text(_) => Err(Gap::Invalid),
-        })?;
-        self.counts = HashMap::default();
-        for (addressee, _) in &questions {
+            let TextOr::Value(question) = question.get()? else {
+                return Err(Gap::Invalid);
+            };
+            self.submitted
+                .push((question.for_.get()?, question.question.get()?));
+        }
+        for (addressee, _) in &self.submitted {
             let id = WitnessId::parse(addressee.get()).ok();
             if let Some(witness) = id.and_then(|id| self.index.witness_index(&id)) {
-                self.counts.entry(witness).or_default().0 += 1;
+                self.counts[witness] = (self.counts[witness].0 + 1, 0);
+                self.addressed.push(witness);
             }
         }
-        self.check_pointers(seat, &questions);
-        let mut unput = Vec::from_iter(self.counts.iter().filter(|(_, (due, put))| due > put));
+        self.check_pointers(seat);
+        let counts = self
+            .addressed
+            .drain(..)
+            .map(|witness| (witness, mem::take(&mut self.counts[witness])));
+        let mut unput = Vec::from_iter(counts.filter(|(_, (due, put))| due > put));
         if unput.is_empty()
             || self
                 .index
@@ -116,7 +131,7 @@ impl<'a> Checker<'_, 'a, '_> {
             return Ok(());
         }
         unput.sort_unstable();
-        for (&witness, (due, put)) in unput {
+        for (witness, (due, put)) in unput {
             let (seat, witness) = (seat.name(), &self.index.witnesses[witness].id);
             let message = format_args!(
                 "the round points to {put} of the {due} questions that the {seat} has for {witness}"
@@ -127,23 +142,25 @@ impl<'a> Checker<'_, 'a, '_> {
         Ok(())
     }
 
-    fn check_pointers(&mut self, seat: Seat, submitted: &[(&Text, &Text)]) {
+    fn check_pointers(&mut self, seat: Seat) {
+        let submitted = &self.submitted;
         let (mut listed, bare_texts) = (0, OnceCell::<HashSet<String>>::new());
         for pointer in self.pointers.iter().filter(|p| p.seat == Some(seat)) {
-            if let Some(counts) = pointer.witness_index.and_then(|w| self.counts.get_mut(&w)) {
-                counts.1 += 1;
+            if let Some(witness) = pointer.witness_index {
+                self.counts[witness].1 += 1;
             }
             let Some(id) = pointer.id else {
                 continue;
             };
             listed += 1;
             let place = pointer.witness_index.zip(pointer.found.ok());
-            let wording =
-                (place.filter(|&place| self.compared.insert(place))).and_then(|(_, at)| {
-                    self.index.questions_of(pointer)?.mentions[at]
-                        .wording
-                        .as_ref()
-                });
+            let wording = (place
+                .filter(|&(witness, at)| !mem::replace(&mut self.compared[witness][at], true)))
+            .and_then(|(_, at)| {
+                self.index.questions_of(pointer)?.mentions[at]
+                    .wording
+                    .as_ref()
+            });
             // Pointers nearly always come in the order of the questions, with their very texts.
             let is_submitted = |wording: &Wording| {
                 let bare = || {

@@ -42,12 +42,11 @@ pub(super) fn check_pointers(
     ids_are_distinct: bool,
     sink: &mut Diagnostics,
 ) {
-    let mut listed = Listed::default();
-    listed.ids.reserve(2 * index.pointers.len() + 1);
-    for witness in &index.witnesses {
-        let mentions = witness.questions.as_ref().map_or(0, |q| q.mentions.len());
-        listed.questions.push(vec![false; mentions]);
-    }
+    let mut listed = Listed {
+        questions: index.flags_for_mentions(),
+        ids: Vec::with_capacity(2 * index.pointers.len() + 1),
+        ..Listed::default()
+    };
     let mut all_followed = index.decision.rounds.known().is_some_and(|rounds| {
         let pointers =
             |round: &Field<CouncilRound>| Some(round.known()?.witness_questions.0.known()?.len());
@@ -184,6 +183,13 @@ fn report_gaps(index: &DecisionIndex, mut ids: Vec<u32>, sink: &mut Diagnostics)
         return;
     }
     ids.push(0);
+    // Most ids stand twice and in no order. Only those above the first gap are worth sorting.
+    let mut is_used = vec![false; ids.len() + 1];
+    for &id in &ids {
+        is_used[(id as usize).min(ids.len())] |= (id as usize) < ids.len();
+    }
+    let first_gap = is_used.iter().take_while(|&&is_used| is_used).count();
+    ids.retain(|&id| id as usize + 1 >= first_gap);
     ids.sort_unstable();
     for pair in ids.windows(2).filter(|pair| pair[1] - pair[0] > 1) {
         let missing = match (pair[0] + 1, pair[1] - 1) {

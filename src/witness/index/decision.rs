@@ -120,6 +120,17 @@ impl<'a> DecisionIndex<'a> {
             .ok()
     }
 
+    /// A `false` for each mention of each witness.
+    pub fn flags_for_mentions(&self) -> Vec<Vec<bool>> {
+        let questions = self
+            .witnesses
+            .iter()
+            .map(|witness| witness.questions.as_ref());
+        questions
+            .map(|questions| vec![false; questions.map_or(0, |q| q.mentions.len())])
+            .collect()
+    }
+
     /// The pointers of the round that has this `index` among the rounds.
     pub fn pointers_in(&self, index: usize) -> &[Pointer<'a>] {
         let end_of = |index| self.pointers.partition_point(|p| p.stands_at.0 < index);
