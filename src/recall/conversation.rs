@@ -43,7 +43,9 @@ pub(super) struct Skeleton {
     /// Whether some lines of a log could not be read.
     pub lacks_lines: bool,
     /// What is left of a log's text: the words that may be ids, each where it first stood.
-    pub words: Vec<(Place, Box<str>)>,
+    pub words: String,
+    /// Where the words of each place end.
+    pub word_ends: Vec<(Place, usize)>,
     /// Whether those words are all that is left.
     pub lacks_text: bool,
     /// Whether earlier turns are absent, as they are from a response.

@@ -145,7 +145,11 @@ impl Log {
 
     /// Keeps the words that may be ids, each where it first stood.
     fn add_words(&mut self, place: Place, text: &Payload<Reader>) {
-        let mut new = String::new();
+        let skeleton = self.builder.skeleton();
+        let (new, start) = (
+            &mut skeleton.words,
+            skeleton.word_ends.last().map_or(0, |last| last.1),
+        );
         for spelling in text.spellings() {
             for_each_word(spelling, |end, word| {
                 let letters = letters_before_number(spelling, end - word.len());
@@ -157,8 +161,8 @@ impl Log {
                 }
             });
         }
-        if !new.is_empty() {
-            self.builder.skeleton().words.push((place, new.into()));
+        if new.len() > start {
+            skeleton.word_ends.push((place, new.len()));
         }
     }
 

@@ -4,41 +4,12 @@ use std::cell::{Cell, OnceCell};
 
 use super::output::Retrieved;
 use crate::diagnostic::{Fault, Result};
-use crate::json::{Cursor, Kind};
-
-/// A key, padded so that two compare as a few words. No key that a dialect knows is longer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Key([u64; 3]);
-
-impl Key {
-    #[inline(always)]
-    fn new(text: &str) -> Self {
-        let from = |start| first_word(text.as_bytes().get(start..).unwrap_or_default()).to_le();
-        Self([from(0), from(8), from(16)])
-    }
-}
-
-/// The first eight bytes, padded with zeros. Loads that overlap are quicker than a copy.
-#[inline(always)]
-fn first_word(bytes: &[u8]) -> u64 {
-    let at = |index: usize| u64::from(bytes[index]) << (8 * index);
-    match (
-        bytes.first_chunk(),
-        bytes.first_chunk().zip(bytes.last_chunk()),
-    ) {
-        (Some(whole), _) => u64::from_le_bytes(*whole),
-        (_, Some((low, high))) => {
-            let [low, high] = [low, high].map(|half| u64::from(u32::from_le_bytes(*half)));
-            low | high << (8 * (bytes.len() - 4))
-        }
-        _ if bytes.is_empty() => 0,
-        _ => at(0) | at(bytes.len() / 2) | at(bytes.len() - 1),
-    }
-}
+use crate::json::{Cursor, Kind, ShortKey};
 
 /// A value within a message. Its children are read when someone asks for them.
 pub(super) struct Node<C: Cursor> {
-    key: Key,
+    /// No key that a dialect knows is longer.
+    key: ShortKey,
     pub kept: C::Kept,
     /// None for a value of the caller's that is not JSON.
     pub kind: Option<Kind>,
@@ -78,17 +49,20 @@ impl<C: Cursor> Node<C> {
     pub fn read(cursor: &mut C, key: &str, ahead: Ahead) -> Result<Self> {
         let kind = cursor.json_kind()?;
         let (mut children, mut retrieved) = (OnceCell::new(), None);
-        let ((), kept) = cursor.keeping(|value| match (kind, ahead) {
-            (Some(Kind::Object | Kind::Array), Ahead::Levels(levels @ 1..)) if C::IS_TEXT => {
-                Self::read_children(value, levels - 1).map(|read| children = read.into())
-            }
-            (Some(Kind::Object), Ahead::Data) if C::IS_TEXT => {
-                Retrieved::in_data(value).map(|read| retrieved = Some(Box::new(read)))
-            }
-            _ => value.skip(),
-        })?;
+        let ((), kept) = cursor.keeping(
+            #[inline(always)]
+            |value| match (kind, ahead) {
+                (Some(Kind::Object | Kind::Array), Ahead::Levels(levels @ 1..)) if C::IS_TEXT => {
+                    Self::read_children(value, levels - 1).map(|read| children = read.into())
+                }
+                (Some(Kind::Object), Ahead::Data) if C::IS_TEXT => {
+                    Retrieved::in_data(value).map(|read| retrieved = Some(Box::new(read)))
+                }
+                _ => value.skip(),
+            },
+        )?;
         Ok(Self {
-            key: Key::new(key),
+            key: ShortKey::new(key),
             kept,
             kind,
             children,
@@ -99,13 +73,21 @@ impl<C: Cursor> Node<C> {
     fn read_children(cursor: &mut C, levels: usize) -> Result<Vec<Self>> {
         const USUAL_MEMBERS: usize = 6;
         let mut children = Vec::with_capacity(USUAL_MEMBERS);
-        let mut add = |value: &mut C, key: &str, ahead| {
-            children.push(Self::read(value, key, ahead)?);
-            Ok(())
-        };
         match cursor.kind()? {
-            Kind::Array => cursor.array(|item| add(item, "", Ahead::Levels(levels))),
-            _ => cursor.object(|value, key| add(value, key, Ahead::under(key, levels))),
+            Kind::Array => cursor.array(
+                #[inline(always)]
+                |item| Self::read(item, "", Ahead::Levels(levels)).map(|item| children.push(item)),
+            ),
+            _ => cursor.object(
+                #[inline(always)]
+                |value, key| {
+                    let ahead = match value.json_kind()? {
+                        Some(Kind::Object | Kind::Array) => Ahead::under(key, levels),
+                        _ => Ahead::Nothing,
+                    };
+                    Self::read(value, key, ahead).map(|member| children.push(member))
+                },
+            ),
         }?;
         Ok(children)
     }
@@ -122,13 +104,7 @@ impl<C: Cursor> Node<C> {
 
     /// The start of its key.
     pub fn key(&self) -> &[u8] {
-        let padded: &[u8] = bytemuck::cast_slice(&self.key.0);
-        let padding = self
-            .key
-            .0
-            .iter()
-            .map(|word| u64::from_le(*word).leading_zeros() as usize / 8);
-        &padded[..padded.len() - padding.sum::<usize>()]
+        self.key.bytes()
     }
 
     #[inline]
@@ -146,7 +122,7 @@ impl<C: Cursor> Node<C> {
 
     #[inline]
     pub fn object(&self) -> Result<Object<'_, C>> {
-        self.children(Kind::Object).map(Object)
+        self.children(Kind::Object).map(Object::new)
     }
 
     #[inline]
@@ -191,7 +167,16 @@ impl<C: Cursor> Node<C> {
 }
 
 /// The members of an object. One that is null counts as absent, as SDKs write all that they lack.
-pub(super) struct Object<'n, C: Cursor>(pub &'n [Node<C>]);
+pub(super) struct Object<'n, C: Cursor> {
+    pub members: &'n [Node<C>],
+    /// The bit of each key. Dialects mostly ask for keys that are absent, which this tells at once.
+    bits: u64,
+}
+
+#[inline(always)]
+fn bit_of(key: &ShortKey) -> u64 {
+    1 << key.hash(u64::BITS.ilog2())
+}
 
 impl<C: Cursor> Clone for Object<'_, C> {
     fn clone(&self) -> Self {
@@ -202,11 +187,22 @@ impl<C: Cursor> Clone for Object<'_, C> {
 impl<C: Cursor> Copy for Object<'_, C> {}
 
 impl<'n, C: Cursor> Object<'n, C> {
+    #[inline(always)]
+    pub fn new(members: &'n [Node<C>]) -> Self {
+        let bits = members
+            .iter()
+            .fold(0, |bits, member| bits | bit_of(&member.key));
+        Self { members, bits }
+    }
+
     /// The member under `key`, even if it is null.
     #[inline(always)]
     pub fn nullable(self, key: &str) -> Option<&'n Node<C>> {
-        let key = Key::new(key);
-        self.0.iter().rfind(|member| member.key == key)
+        let key = ShortKey::new(key);
+        if self.bits & bit_of(&key) == 0 {
+            return None;
+        }
+        self.members.iter().rfind(|member| member.key.is(key))
     }
 
     #[inline(always)]

@@ -20,15 +20,18 @@ enum By {
     Nothing,
 }
 
+/// An id and a name, each if it is picked by.
+type Key<'c> = (Option<&'c str>, Option<&'c str>);
+
 impl By {
     /// What a call and its result have in common. None if such a call cannot be picked this way.
-    fn key<'c>(self, id: Option<&'c str>, name: Option<&'c str>) -> Option<(&'c str, &'c str)> {
+    fn key<'c>(self, id: Option<&'c str>, name: Option<&'c str>) -> Option<Key<'c>> {
         Some(match self {
-            Self::IdAndName => (id?, name?),
-            Self::Id => (id?, ""),
-            Self::NameAlone => ("", name.filter(|_| id.is_none())?),
-            Self::Name => ("", name?),
-            Self::Nothing => ("", ""),
+            Self::IdAndName => (Some(id?), Some(name?)),
+            Self::Id => (Some(id?), None),
+            Self::NameAlone => (None, Some(name.filter(|_| id.is_none())?)),
+            Self::Name => (None, Some(name?)),
+            Self::Nothing => (None, None),
         })
     }
 }
@@ -73,7 +76,7 @@ struct Pairing<'c, C: Cursor> {
 /// Answered calls leave a list when they reach its head.
 #[derive(Default)]
 struct OpenCalls<'c> {
-    lists: HashMap<(&'c str, &'c str), List>,
+    lists: HashMap<Key<'c>, List>,
     /// The call after each one that has been listed so far.
     next: Vec<Option<usize>>,
 }
@@ -103,7 +106,7 @@ impl<'c, C: Cursor> Pairing<'c, C> {
     }
 
     /// The first open call with `key` in the newest turn that has one and leads to `result`.
-    fn first(&mut self, by: By, key: (&'c str, &'c str), result: &ToolResult<C>) -> Option<usize> {
+    fn first(&mut self, by: By, key: Key<'c>, result: &ToolResult<C>) -> Option<usize> {
         let open = &mut self.lists[by as usize];
         (open.next.len()..self.made).for_each(|call| open.add(self.calls, call, by));
         let list = open.lists.get_mut(&key)?;

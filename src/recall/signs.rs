@@ -52,7 +52,7 @@ pub fn opens_with_message(json: &str, tells_record: impl Fn(&str, &Reader) -> bo
             false => Node::read(value, key, Ahead::Nothing).map(|member| members.push(member)),
         }
     });
-    let item: Object<Reader> = Object(&members);
+    let item: Object<Reader> = Object::new(&members);
     let kind = item.word("type").unwrap_or_default().unwrap_or_default();
     let is_item = ITEM_TYPES.contains(&&*kind) || kind.ends_with("_call");
     let is_message = is_item || item.any(["role", "call_id"]).is_some();

@@ -46,7 +46,22 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
         return;
     };
 
-    let (text, ends) = text_before(conversation, last.place);
+    let given = given_before(conversation, last.place);
+    // Nearly every id was copied letter for letter, and from one of the last outputs.
+    if passed.len() <= MAX_SEARCHED_ALONE {
+        passed.retain(|(call, _, id, _)| {
+            let earlier = &given[..given.partition_point(|(place, _)| *place < call.place)];
+            let id = memmem::Finder::new(id.as_bytes());
+            !earlier
+                .iter()
+                .rev()
+                .any(|(_, text)| id.find(text.as_bytes()).is_some())
+        });
+    }
+    if passed.is_empty() {
+        return;
+    }
+    let (text, ends) = in_lower_case(&given);
     let mut runs = Vec::with_capacity(passed.len());
     for (index, (call, _, _, lowered)) in passed.iter().enumerate() {
         let earlier = ends.partition_point(|(place, _)| *place < call.place);
@@ -82,8 +97,8 @@ struct Run<'r> {
     index: usize,
 }
 
-/// All that the agent was given before `limit`, in lower case, and where each place's text ends.
-fn text_before(conversation: &Conversation, limit: Place) -> (String, Vec<(Place, usize)>) {
+/// All that the agent was given before `limit`, in order.
+fn given_before<'c>(conversation: &'c Conversation, limit: Place) -> Vec<(Place, &'c str)> {
     let said = conversation
         .said
         .iter()
@@ -98,14 +113,22 @@ fn text_before(conversation: &Conversation, limit: Place) -> (String, Vec<(Place
         .clone()
         .flat_map(|result| result.output.texts().map(|text| (result.place, text)));
     let call_ids = results.filter_map(|result| Some((result.place, result.id.as_deref()?)));
-    let words = conversation.skeleton.words.iter();
+    let skeleton = &conversation.skeleton;
+    let words = skeleton.word_ends.iter().scan(0, |start, &(place, end)| {
+        Some((place, &skeleton.words[mem::replace(start, end)..end]))
+    });
     let mut given: Vec<_> = (shown.chain(said).chain(outputs))
         .flat_map(|(place, payload)| payload.spellings().map(move |text| (place, text)))
         .chain(call_ids)
-        .chain(words.map(|(place, words)| (*place, &**words)))
+        .chain(words)
         .filter(|(place, _)| *place < limit)
         .collect();
     given.sort_by_key(|(place, _)| *place);
+    given
+}
+
+/// All of `given` as one text, and where each place's text ends in it.
+fn in_lower_case(given: &[(Place, &str)]) -> (String, Vec<(Place, usize)>) {
     let mut all = String::with_capacity(given.iter().map(|(_, text)| text.len() + 1).sum());
     let ends = given.iter().map(|(place, text)| {
         all.extend([text, " "]);
@@ -232,7 +255,9 @@ fn remove_supplied(runs: &mut Vec<Run>, text: &str) {
     // Nearly every id stands somewhere as a whole word.
     if runs.len() > MAX_SEARCHED_ALONE {
         remove_found(runs, |_, found| {
-            for_each_word(text, |end, word| found(word, end))
+            for_each_word(text, |end, word| {
+                found(word.trim_end_matches(['.', ':']), end)
+            })
         });
     }
     if runs.len() > MAX_SEARCHED_ALONE {

@@ -125,7 +125,7 @@ fn body<C: Cursor>(
         }
         Ok(())
     })?;
-    let members = Object(&members);
+    let members = Object::new(&members);
     is_known |= responses::text_request(builder, members)?;
     if is_known {
         preamble(builder, members);

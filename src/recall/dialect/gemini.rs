@@ -49,7 +49,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
         super::text(builder, part)?;
     }
     // Some writers put an empty text beside a call.
-    if has_text && part.0.len() == 1 {
+    if has_text && part.members.len() == 1 {
         return Ok(true);
     }
     if let Some(call) = inner(["functionCall", "function_call"])? {
@@ -101,7 +101,7 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
     } else {
         let is_blank =
             |member: &Node<C>| member.is(Kind::Null) || member.key().starts_with(b"thought");
-        return Ok(has_text || part.0.iter().all(is_blank));
+        return Ok(has_text || part.members.iter().all(is_blank));
     }
     Ok(true)
 }
@@ -118,7 +118,7 @@ fn output<C: Cursor>(result: Object<C>) -> Result<Output<C>> {
     };
     let wrapped = response
         .any(["output", "result"])
-        .filter(|_| response.0.len() == 1);
+        .filter(|_| response.members.len() == 1);
     let output = Output::carried(wrapped.or(result.get("response")))?;
     Ok(output.marked(response.get("error").map(|_| true)))
 }

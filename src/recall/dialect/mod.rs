@@ -129,7 +129,11 @@ fn message<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) -> Result<()
 
 /// Notes what a message has beside its content, such as a name, since the agent may have seen it.
 fn show_extras<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) {
-    for member in message.0.iter().filter(|member| !member.is(Kind::Null)) {
+    for member in message
+        .members
+        .iter()
+        .filter(|member| !member.is(Kind::Null))
+    {
         match member.key() {
             b"role" | b"type" | b"content" | b"parts" => {}
             b"images" if member.items().is_ok_and(|all| !all.is_empty()) => builder.opaque(),
@@ -206,5 +210,5 @@ fn text<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Result<()> {
 
 /// Notes all that a part holds as shown to the agent.
 fn shown<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) {
-    part.0.iter().for_each(|member| builder.shown(member));
+    part.members.iter().for_each(|member| builder.shown(member));
 }

@@ -29,7 +29,7 @@ pub(super) struct Stray {
 
 /// Notes the calls in a line that has no message. They are a subagent's if `is_aside`.
 pub(super) fn note<C: Cursor>(builder: &mut Builder<C>, line: Object<C>, is_aside: bool) {
-    for id in line.0.iter().flat_map(call_ids) {
+    for id in line.members.iter().flat_map(call_ids) {
         let (place, id) = (builder.skeleton().places.here(), id.as_deref().map(hash));
         let stray = Stray {
             place,
@@ -88,7 +88,9 @@ fn call_ids<C: Cursor>(member: &Node<C>) -> Vec<Option<C::Str>> {
     if member.is_container() && !C::spelling(&member.kept).is_some_and(lacks_names) {
         // A request's `function_call` with nothing but a name says which function to call.
         let is_choice = member.key() == b"function_call"
-            && member.object().is_ok_and(|choice| choice.0.len() == 1);
+            && member
+                .object()
+                .is_ok_and(|choice| choice.members.len() == 1);
         let is_call = !is_choice && is_call_word(&String::from_utf8_lossy(member.key()));
         // A member that no dialect reads need not be JSON, so a fault only ends the search.
         let _ = search(&mut member.cursor(), is_call, &mut ids);

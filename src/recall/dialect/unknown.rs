@@ -35,8 +35,8 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>, kind: &
         .iter()
         .any(|word| name.contains(word))
         || part.any(["role", "rounds", "witness"]).is_some()
-        || part.0.iter().any(names_call)
-        || stray_calls::first_holder(part.0.iter(), &[]).is_some()
+        || part.members.iter().any(names_call)
+        || stray_calls::first_holder(part.members.iter(), &[]).is_some()
     {
         builder.unread(format_args!("the type {} is not known", quote(kind)));
     } else if builder.progress.speaker != Speaker::Assistant {
@@ -54,7 +54,7 @@ pub(super) fn members<C: Cursor>(
         .nullable("content")
         .or(message.any(["parts", "tool_calls", "function_call"]))
         .is_some();
-    if message.0.len() == 2 && message.any(["content", "parts"]).is_some() {
+    if message.members.len() == 2 && message.any(["content", "parts"]).is_some() {
         return false;
     }
     let is_read = |key: &[u8]| match key {
@@ -69,7 +69,7 @@ pub(super) fn members<C: Cursor>(
                 || may_be_record(member)
                 || !has_content && member.is_container())
     };
-    let member = message.0.iter().find(may_matter);
+    let member = message.members.iter().find(may_matter);
     member.inspect(|member| report(builder, member)).is_some()
 }
 
@@ -90,7 +90,8 @@ pub(super) fn calls_beside<'k, C: Cursor>(
                 .all(|key| key.as_bytes() != member.key())
     };
     let calls = &builder.conversation.calls[first_call..];
-    if let Some(member) = stray_calls::first_holder(holder.0.iter().filter(is_unread), calls) {
+    if let Some(member) = stray_calls::first_holder(holder.members.iter().filter(is_unread), calls)
+    {
         report(builder, member);
     }
 }
@@ -100,7 +101,7 @@ pub(super) fn hidden_record<C: Cursor>(builder: &mut Builder<C>, item: Object<C>
     let is_hidden = |member: &&Node<C>| {
         may_be_record(member) && !(member.key() == b"result" && kind.ends_with("_output"))
     };
-    if let Some(member) = item.0.iter().find(is_hidden) {
+    if let Some(member) = item.members.iter().find(is_hidden) {
         report(builder, member);
     }
 }
@@ -114,7 +115,7 @@ pub(super) fn record_beside<C: Cursor>(builder: &mut Builder<C>, body: Object<C>
     };
     // A line of a batch has its response under `result`.
     if let Some(member) = body
-        .0
+        .members
         .iter()
         .find(holds_record)
         .filter(|_| !body.has("custom_id"))

@@ -27,7 +27,12 @@ impl Retrieved {
 
     pub(super) fn add_data<C: Cursor>(&mut self, data: &mut C) -> Result<()> {
         if data.kind()? == Kind::String {
-            return data.with_str(|text| self.add_prose(text)).map(drop);
+            let string = data.keep()?;
+            if C::spelling(&string).is_none_or(|json| ids::named_ids_in_json(json).next().is_some())
+            {
+                self.add_prose(&C::kept_string(&string)?);
+            }
+            return Ok(());
         }
         let start = self.items.len();
         let mut quick = Walk::new(self, false);
