@@ -3,8 +3,6 @@
 //! This needs more than the stable ABI, and is why each Python version has a wheel of its own.
 #![allow(unsafe_code)]
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u16x32};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -13,21 +11,27 @@ use pyo3::types::string::PyStringData;
 use super::str_builder::{Storage, StrBuilder};
 use super::value::{LONE_SURROGATE, unexpected};
 use crate::diagnostic::{Fault, Result};
-use crate::json::strings::{BLOCK, load};
 use crate::witness::chars::{Append, Chars};
+use crate::witness::units::has_surrogate;
 
 /// The code points of a `str`, none of which may be a surrogate.
 #[inline(always)]
 pub fn stored<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
+    let data = unchecked(value)?;
+    if with_units!(data, |units| has_surrogate(units)) {
+        return Err(Fault::schema(LONE_SURROGATE));
+    }
+    Ok(data)
+}
+
+/// The code points of a `str`, whatever they are.
+#[inline(always)]
+pub fn unchecked<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
     let text = value.cast::<PyString>();
     let text = text.map_err(|_| unexpected(value, "a str"))?;
     // SAFETY: PyO3 reads a C bit field here, whose layout the tests cover on each platform that
     // has a wheel. A `str` never changes once it is shared.
-    let data = unsafe { text.data() }?;
-    if !matches!(data, PyStringData::Ucs1(_)) && has_surrogate(data) {
-        return Err(Fault::schema(LONE_SURROGATE));
-    }
-    Ok(data)
+    Ok(unsafe { text.data() }?)
 }
 
 /// How `text` is stored. `data` are its code points.
@@ -41,21 +45,6 @@ pub fn storage_of(text: &Bound<PyAny>, data: PyStringData) -> Storage {
         PyStringData::Ucs2(_) => Storage::Ucs2,
         PyStringData::Ucs4(_) => Storage::Ucs4,
     }
-}
-
-fn has_surrogate(text: PyStringData) -> bool {
-    dispatch!(Level::new(), simd => match text {
-        PyStringData::Ucs1(_) => false,
-        PyStringData::Ucs2(units) => {
-            // Shifted so that surrogates are the least of all.
-            let (bytes, mut least) = (bytemuck::cast_slice(units), u16x32::splat(simd, u16::MAX));
-            for at in (0..size_of_val(units)).step_by(BLOCK) {
-                least = least.min(load(simd, bytes, at).bitcast::<u16x32<_>>() - 0xd800);
-            }
-            least.simd_lt(0x800).any_true()
-        }
-        PyStringData::Ucs4(units) => units.iter().fold(false, |any, unit| any | (unit >> 11 == 0x1b)),
-    })
 }
 
 /// A new `str` from UTF-8. CPython's own decoder takes twice as long on prose with an accent.

@@ -8,7 +8,9 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::witness::chars::{Append, Builder, Chars};
+use crate::json::strings::BLOCK;
+use crate::witness::chars::{Append, Builder, Chars, append_split_line};
+use crate::witness::units::first_line_by_blocks;
 
 /// How CPython stores a `str`. It must be the first of these that holds all its code points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,19 +121,31 @@ impl<'py> StrBuilder<'py> {
                 return;
             }
         }
-        match self.storage {
-            Storage::Ascii | Storage::Latin1 => self.write(points, |point| point as u8),
-            Storage::Ucs2 => self.write(points, |point| point as u16),
-            Storage::Ucs4 => self.write(points, |point| point),
-        }
+        self.write(self.length, points);
         self.length += points.len();
     }
 
+    /// Writes `points` at `offset`. There must be room for them.
     #[inline(always)]
-    fn write<U: Pod + Into<u32>, Stored: Pod>(&mut self, points: &[U], store: fn(u32) -> Stored) {
-        // SAFETY: `push` has made room for `points` after `length`, and picked the storage's unit.
+    fn write<U: Pod + Into<u32>>(&mut self, offset: usize, points: &[U]) {
+        assert!(offset + points.len() <= self.capacity);
+        match self.storage {
+            Storage::Ascii | Storage::Latin1 => self.store(offset, points, |point| point as u8),
+            Storage::Ucs2 => self.store(offset, points, |point| point as u16),
+            Storage::Ucs4 => self.store(offset, points, |point| point),
+        }
+    }
+
+    #[inline(always)]
+    fn store<U: Pod + Into<u32>, Stored: Pod>(
+        &mut self,
+        offset: usize,
+        points: &[U],
+        store: fn(u32) -> Stored,
+    ) {
+        // SAFETY: `write` has seen that there is room at `offset`, and picked the storage's unit.
         let room: &mut [MaybeUninit<Stored>] = unsafe {
-            let start = self.data.cast::<MaybeUninit<Stored>>().add(self.length);
+            let start = self.data.cast::<MaybeUninit<Stored>>().add(offset);
             std::slice::from_raw_parts_mut(start, points.len())
         };
         if size_of::<U>() == size_of::<Stored>() {
@@ -158,5 +172,22 @@ impl<C: Chars + ?Sized> Append<C> for StrBuilder<'_> {
     #[inline(always)]
     fn append(&mut self, text: &C) {
         self.push(text.units());
+    }
+
+    /// Copies whole blocks while it looks for the LF. What it writes past that is written over.
+    #[inline(always)]
+    fn append_line<'t>(&mut self, text: &'t C) -> Option<&'t C> {
+        let start = self.length;
+        if text.size() + BLOCK > self.capacity - start {
+            return append_split_line(self, text);
+        }
+        let end = first_line_by_blocks(
+            text.units(),
+            #[inline(always)]
+            |offset, block| self.write(start + offset, block),
+        )
+        .map(|line_feed| line_feed + 1);
+        self.length += end.unwrap_or(text.size());
+        end.map(|end| &text[end..])
     }
 }

@@ -93,27 +93,26 @@ pub trait Builder {
 }
 
 /// A [`Builder`] that takes text which is stored as `C`.
-pub trait Append<C: ?Sized>: Builder {
+pub trait Append<C: Chars + ?Sized>: Builder {
     /// Appends `text`.
     fn append(&mut self, text: &C);
-}
 
-/// Only counts the code units that it is given.
-#[derive(Default)]
-pub struct Size(pub usize);
-
-impl Builder for Size {
+    /// Appends the first line of `text` with its LF, and gives the rest. None if there is no LF.
     #[inline(always)]
-    fn push_ascii(&mut self, ascii: &str) {
-        self.0 += ascii.len();
+    fn append_line<'t>(&mut self, text: &'t C) -> Option<&'t C> {
+        append_split_line(self, text)
     }
 }
 
-impl<C: Chars + ?Sized> Append<C> for Size {
-    #[inline(always)]
-    fn append(&mut self, text: &C) {
-        self.0 += text.size();
-    }
+/// [`Append::append_line`] in two steps.
+#[inline(always)]
+pub fn append_split_line<'t, C: Chars + ?Sized>(
+    out: &mut (impl Append<C> + ?Sized),
+    text: &'t C,
+) -> Option<&'t C> {
+    let split = text.split_line();
+    out.append(split.map_or(text, |(line, _)| line));
+    split.map(|(_, rest)| rest)
 }
 
 impl Builder for String {
@@ -137,7 +136,7 @@ impl<U: From<u8>> Builder for Vec<U> {
     }
 }
 
-impl<U: Copy + From<u8>> Append<[U]> for Vec<U> {
+impl<U: Pod + Into<u32> + From<u8>> Append<[U]> for Vec<U> {
     #[inline(always)]
     fn append(&mut self, text: &[U]) {
         self.extend_from_slice(text);

@@ -8,3 +8,4 @@ pub mod ids;
 pub mod index;
 mod lines;
 pub mod model;
+pub mod units;

@@ -11,11 +11,11 @@ use super::convert::{ToPy, Value, integer, no_extra, seat};
 use super::models::{BATCH, QUESTION};
 use crate::diagnostic::Fault;
 use crate::python::errors::batch_error;
-use crate::python::stored::{new_str, storage_of, stored, with_units};
+use crate::python::stored::{new_str, storage_of, stored, unchecked, with_units};
 use crate::python::str_builder::{Storage, StrBuilder};
 use crate::python::value::{as_str, unexpected};
-use crate::witness::batch::{self, Question, breaks};
-use crate::witness::chars::{Append, Builder, Chars, Size};
+use crate::witness::batch::{self, Question, Room, breaks};
+use crate::witness::chars::{Append, Builder, Chars};
 use crate::witness::dm;
 
 type Str<'py> = Bound<'py, PyString>;
@@ -52,51 +52,41 @@ pub fn render<'py>(model: &Value<'py>) -> PyResult<Str<'py>> {
             text,
         });
     }
-    let (mut texts, mut prose, mut storage) =
-        (Vec::with_capacity(questions.len()), 0, Storage::Ascii);
-    for (
-        index,
-        &Question {
-            id,
-            seat,
-            text: ref object,
-        },
-    ) in questions.iter().enumerate()
-    {
-        let text = stored(object).map_err(at(index))?;
+    let (mut prose, mut storage) = (0, Storage::Ascii);
+    let mut texts = Vec::with_capacity(questions.len());
+    for (index, question) in questions.iter().enumerate() {
+        let (id, seat) = (question.id, question.seat);
+        let text = unchecked(&question.text).map_err(at(index))?;
         prose += with_units!(text, |units| units.len());
-        storage = storage.max(storage_of(object, text));
+        storage = storage.max(storage_of(&question.text, text));
         texts.push(Question { id, seat, text });
     }
-    let mut out = StrBuilder::new(model.py(), storage, capacity(round, &texts, prose)?)?;
-    render_into(&mut out, round, &texts)?;
-    out.finish()
+    let mut out = StrBuilder::new(model.py(), storage, capacity(round, &texts, prose))?;
+    batch::render_into(&mut out, round, &texts, |out, id, &text| {
+        with_units!(text, |units| batch::push_question(out, id, units));
+    })?;
+    let text = out.finish()?;
+    // One search of the whole for surrogates is quicker than one of each question.
+    if stored(&text).is_err() {
+        for (index, question) in questions.iter().enumerate() {
+            stored(&question.text).map_err(at(index))?;
+        }
+    }
+    Ok(text)
 }
 
 /// The room to start a batch's `str` with, whose questions have `prose` code points.
-fn capacity(round: u32, questions: &[Question<PyStringData>], prose: usize) -> PyResult<usize> {
+fn capacity(round: u32, questions: &[Question<PyStringData>], prose: usize) -> usize {
     // Giving back the spare end of a large allocation costs more than measuring the text first.
     const LARGE: usize = 16 << 10;
     if prose < LARGE {
-        return Ok(128 + 16 * questions.len() + prose + prose / 8);
+        return 128 + 16 * questions.len() + prose + prose / 8;
     }
-    let mut size = Size::default();
-    render_into(&mut size, round, questions)?;
-    Ok(size.0)
-}
-
-fn render_into<B>(out: &mut B, round: u32, questions: &[Question<PyStringData>]) -> PyResult<()>
-where
-    B: Append<[u8]> + Append<[u16]> + Append<[u32]>,
-{
-    Ok(batch::render_into(
-        out,
-        round,
-        questions,
-        |out, id, &text| {
-            with_units!(text, |units| batch::push_question(out, id, units));
-        },
-    )?)
+    let mut room = Room::default();
+    for &Question { id, seat, text } in questions {
+        with_units!(text, |units| room.add(id, seat, units));
+    }
+    room.total(round)
 }
 
 #[pyfunction]

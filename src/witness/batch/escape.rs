@@ -22,14 +22,15 @@ pub(super) fn is_escaped<C: Chars + ?Sized>(line: &C) -> bool {
     id_like(line).is_none_or(|digits| line.byte(digits) == Some(b'\\'))
 }
 
+/// If `text` opens with an id-like line, appends its digits and a backslash. Gives the rest.
 #[inline(always)]
-pub(super) fn push_escaped<C: Chars + ?Sized>(out: &mut impl Append<C>, mut line: &C) {
-    if let Some(digits) = id_like(line) {
-        out.append(&line[..digits]);
-        out.push_ascii("\\");
-        line = &line[digits..];
-    }
-    out.append(line);
+pub(super) fn push_escape<'t, C: Chars + ?Sized>(out: &mut impl Append<C>, text: &'t C) -> &'t C {
+    let Some(digits) = id_like(text) else {
+        return text;
+    };
+    out.append(&text[..digits]);
+    out.push_ascii("\\");
+    &text[digits..]
 }
 
 /// `line` must pass [`is_escaped`].
@@ -44,7 +45,10 @@ pub(super) fn push_unescaped<C: Chars + ?Sized>(out: &mut impl Append<C>, mut li
 
 /// Adds one backslash after the digits of an id-like line: `3. x` becomes `3\. x`.
 pub fn escape<C: Chars + ?Sized>(line: &C) -> Cow<'_, C> {
-    rewrite_id_like(line, push_escaped)
+    rewrite_id_like(line, |out, line| {
+        let rest = push_escape(out, line);
+        out.append(rest);
+    })
 }
 
 /// Undoes [`escape`].

@@ -2,10 +2,11 @@
 
 use std::ops::Deref;
 
-use super::escape::push_escaped;
+use super::escape::push_escape;
 use super::{BatchError, HEADING, indent};
 use crate::witness::chars::{Append, Builder, Chars};
 use crate::witness::ids::{QuestionId, Seat};
+use crate::witness::units::Survey;
 
 /// A question to put in a batch.
 #[derive(Clone, Copy, Debug)]
@@ -87,12 +88,39 @@ pub fn push_question<C: Chars + ?Sized>(out: &mut impl Append<C>, id: &str, text
         None | Some(b'\n') => out.push_ascii("."),
         _ => out.push_ascii(". "),
     }
-    let mut rest = text;
-    while let Some((line, after)) = rest.split_line() {
-        push_escaped(out, line);
+    let mut rest = push_escape(out, text);
+    while let Some(after) = out.append_line(rest) {
         out.push_ascii(indent(id.len()));
-        rest = after;
+        rest = push_escape(out, after);
     }
-    push_escaped(out, rest);
     out.push_ascii("\n");
+}
+
+/// The room that a batch takes, added up question by question. It is one unit too much for each line
+/// that opens with a digit but is not id-like, and for each question whose first line is empty.
+#[derive(Default)]
+pub struct Room {
+    units: usize,
+    has_seat: [bool; Seat::ALL.len()],
+}
+
+impl Room {
+    /// Adds a question.
+    #[inline(always)]
+    pub fn add<C: Chars + ?Sized>(&mut self, id: QuestionId, seat: Seat, text: &C) {
+        let (units, survey) = (text.size(), Survey::of(text.units()));
+        let digits = id.ilog10() as usize + 1;
+        let text = units + survey.line_feeds * indent(digits).len() + survey.numbered_lines;
+        self.units += ">\n> ".len() + digits + ". ".len() + text + "\n".len();
+        self.has_seat[seat as usize] = true;
+    }
+
+    /// The code units of the whole batch.
+    pub fn total(&self, round: u32) -> usize {
+        let seats = Seat::ALL
+            .into_iter()
+            .filter(|&seat| self.has_seat[seat as usize]);
+        let title = HEADING.len() + round.max(1).ilog10() as usize + 1 + ")\n".len();
+        title + seats.map(|seat| seat.heading().len()).sum::<usize>() + self.units
+    }
 }
