@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use jiter::{PythonParse, StringCacheMode};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
@@ -10,9 +9,9 @@ use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 use super::class::Class;
 use super::input::json_text;
 use super::recall::PyCursor;
-use super::value::{as_str, encode};
+use super::value::{Keeps, as_str, decode_as, encode};
 use crate::diagnostic::Fault;
-use crate::json::{self, Layout, Reader};
+use crate::json::{self, Layout};
 use crate::kip::{self, Columns, Command, Failure, Reply, Server};
 
 pyo3::import_exception!(onrecord._errors, KipError);
@@ -58,18 +57,14 @@ fn decoded(response: Object<'_>) -> PyResult<Object<'_>> {
     }
     let not_json = |cause| Failure::new(format_args!("the reply is not JSON: {cause}"));
     let text = json_text(&response)?.map_err(|fault| not_json(fault.message))?;
-    let parser = PythonParse {
-        cache_mode: StringCacheMode::All,
-        ..PythonParse::default()
-    };
-    parser
-        .python_parse(response.py(), text.as_bytes())
-        .map_err(|error| {
-            // The fault's path is left out, as its steps are the server's words.
-            let fault = json::read(text, Reader::skip).err();
-            not_json(fault.map_or_else(|| error.error_type.to_string(), |fault| fault.message))
-                .into()
-        })
+    let read = json::read(text, |reply| {
+        decode_as(response.py(), reply, Keeps::Nothing)
+    });
+    read.map_err(|fault| match fault.interruption {
+        Some(_) => fault.into(),
+        // The fault's path is left out, as its steps are the server's words.
+        None => not_json(fault.message).into(),
+    })
 }
 
 #[inline]

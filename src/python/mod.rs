@@ -4,6 +4,7 @@ mod class;
 mod errors;
 mod input;
 mod jobs;
+mod keys;
 mod kip;
 mod log;
 mod recall;

@@ -5,6 +5,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple, PyType};
 
 use super::input::json_text;
+use super::keys::key_str;
 use super::stored::decoded;
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{self, Kind, Layout, MAX_DEPTH, Reader, Writer};
@@ -51,41 +52,51 @@ pub fn encode_json<'py>(value: &Bound<'py, PyAny>, pretty: bool) -> PyResult<Bou
 
 /// Reads the next value as dicts, lists and scalars. Of a repeated key, the last value counts.
 pub fn decode<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, PyAny>> {
-    decode_as::<false>(py, reader)
+    decode_as(py, reader, Keeps::Spellings)
 }
 
-/// Like [`decode`], for a value that must be saved again whole: a repeated key keeps every value.
-pub fn decode_whole<'py>(py: Python<'py>, reader: &mut Reader) -> Result<Bound<'py, PyAny>> {
-    decode_as::<true>(py, reader)
+/// What decoding keeps that Python's own values would lose.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keeps {
+    Nothing,
+    /// How each number was spelled.
+    Spellings,
+    /// Also every value of a repeated key, for a value that must be saved again whole.
+    Everything,
 }
 
-fn decode_as<'py, const WHOLE: bool>(
+/// Like [`decode`], with a choice of what it `keeps`.
+pub fn decode_as<'py>(
     py: Python<'py>,
     reader: &mut Reader,
+    keeps: Keeps,
 ) -> Result<Bound<'py, PyAny>> {
     Ok(match reader.peek()? {
         Kind::Object => {
             let mut members = WholeDict::new(py);
-            reader.object(|value, key| {
-                let (key, value) = (
-                    jiter::cached_py_string(py, key),
-                    decode_as::<WHOLE>(py, value)?,
-                );
-                let added = match WHOLE {
-                    true => members.add(key, value),
-                    false => members.first_values.set_item(key, value),
-                };
-                Ok(added?)
-            })?;
+            reader.object(
+                #[inline(always)]
+                |value, key| {
+                    let (key, value) = (key_str(py, key)?, decode_as(py, value, keeps)?);
+                    let added = match keeps {
+                        Keeps::Everything => members.add(key, value),
+                        _ => members.first_values.set_item(key, value),
+                    };
+                    Ok(added?)
+                },
+            )?;
             members.finish()?.into_any()
         }
         Kind::Array => {
             let list = PyList::empty(py);
-            reader.array(|item| Ok(list.append(decode_as::<WHOLE>(py, item)?)?))?;
+            reader.array(|item| Ok(list.append(decode_as(py, item, keeps)?)?))?;
             list.into_any()
         }
         Kind::String => decoded(py, &reader.string()?)?.into_any(),
-        Kind::Number => number(py, reader.number()?)?,
+        Kind::Number => match reader.small_integer() {
+            Some(small) => PyInt::new(py, small).into_any(),
+            None => number(py, reader.number()?, keeps)?,
+        },
         Kind::Bool => PyBool::new(py, reader.boolean()?).to_owned().into_any(),
         Kind::Null => reader.skip().map(|()| py.None().into_bound(py))?,
     })
@@ -115,6 +126,7 @@ impl<'py> WholeDict<'py> {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn finish(self) -> PyResult<Bound<'py, PyDict>> {
         if self.repeats.is_empty() {
             return Ok(self.first_values);
@@ -130,11 +142,14 @@ impl<'py> WholeDict<'py> {
     }
 }
 
-fn number<'py>(py: Python<'py>, spelling: &str) -> PyResult<Bound<'py, PyAny>> {
+fn number<'py>(py: Python<'py>, spelling: &str, keeps: Keeps) -> PyResult<Bound<'py, PyAny>> {
     // No `int` is spelled `-0`, and CPython may refuse to convert more digits than this.
     const MAX_DIGITS: usize = 640;
     if spelling == "-0" || spelling.contains(['.', 'e', 'E']) || spelling.len() > MAX_DIGITS {
-        return spelled_float(py)?.call1((spelling,));
+        return match (keeps, spelling.parse()) {
+            (Keeps::Nothing, Ok(float)) => Ok(PyFloat::new(py, float).into_any()),
+            _ => spelled_float(py)?.call1((spelling,)),
+        };
     }
     match spelling.parse::<i64>() {
         Ok(small) => Ok(PyInt::new(py, small).into_any()),

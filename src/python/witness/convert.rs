@@ -13,7 +13,7 @@ use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Layout, Reader, Text};
 use crate::python::class::Class;
 use crate::python::stored::decoded;
-use crate::python::value::{WholeDict, as_str, decode_whole, encode, unexpected};
+use crate::python::value::{Keeps, WholeDict, as_str, decode_as, encode, unexpected};
 use crate::schema::{
     Defaulted, Extra, Field, Flag, Load, Marker, Nullable, OptionalList, Raw, TextOr, Timestamp,
     not_in_range,
@@ -355,7 +355,7 @@ impl FromPy<'_> for Timestamp {
 
 impl ToPy for Raw<'_> {
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        decode_whole(py, &mut Reader::new(self.json()))
+        decode_as(py, &mut Reader::new(self.json()), Keeps::Everything)
     }
 }
 
