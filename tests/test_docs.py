@@ -44,21 +44,32 @@ def test_python_examples_run(page, checkout):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/tables.md"])
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
 def test_commands_print_what_is_shown(page):
-    folder = ROOT / "tests" / "data" if page == "docs/commands.md" else ROOT
-    sessions = blocks(page, "console")
-    assert sessions
-    for session in sessions:
+    folder = ROOT / "tests" / "data" if page.name == "commands.md" else ROOT
+    for session in blocks(page, "console"):
         command, _, shown = session.partition("\n")
         result = run_python(["-m", *shlex.split(command.removeprefix("$ "))], folder)
         assert result.stdout == shown
 
 
+def anchors(page):
+    prose = re.sub(r"^```.*?^```$", "", text_of(page), flags=re.MULTILINE | re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text_of(page)):
-        assert (page.parent / target).exists(), target
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_only_the_faulty_example_has_findings():
+    findings = onrecord.validate(ROOT / "examples").findings
+    assert {finding.file for finding in findings} == {str(ROOT / "examples" / "refund.json")}
 
 
 def test_the_tables_of_findings_are_those_of_the_registry():
