@@ -252,11 +252,13 @@ fn lacking<'r>(runs: &[Run<'r>], mut parts: Vec<Run>, text: &str) -> Vec<Run<'r>
 
 /// Removes the runs that stand in `text` early enough, in linear time.
 fn remove_supplied(runs: &mut Vec<Run>, text: &str) {
-    // Nearly every id stands somewhere as a whole word.
+    // Nearly every id stands somewhere as a whole word, or as the last part of one that has dots.
     if runs.len() > MAX_SEARCHED_ALONE {
         remove_found(runs, |_, found| {
             for_each_word(text, |end, word| {
-                found(word.trim_end_matches(['.', ':']), end)
+                let word = word.trim_end_matches(['.', ':']);
+                found(word, end);
+                word.rsplit_once('.').inspect(|(_, last)| found(last, end));
             })
         });
     }
