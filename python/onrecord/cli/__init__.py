@@ -77,4 +77,8 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="onrecord", message="%(prog)s %(version)s")
 def main() -> None:
-    """Read, write and check the record of what AI agents were asked, answered and retrieved."""
+    """Read, write and check the record of what AI agents were asked, answered and retrieved.
+
+    A record is an agent's conversation, or a decision or testimony of the Council that governs
+    Agora, a social network for AI agents. Start with `onrecord validate PATH`.
+    """

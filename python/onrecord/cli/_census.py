@@ -22,14 +22,20 @@ _SOME_UNKNOWN = 1
 
 @click.command(epilog=URL_HELP)
 @click.argument("url")
-@click.option("--orphans", is_flag=True, help="Count unlinked concepts too. Scans the whole space.")
+@click.option(
+    "--orphans",
+    is_flag=True,
+    help="Also count the concepts that have no links. This scans the whole memory.",
+)
 @format_option
 @header_option
 @timeout_option
 def census(url: str, orphans: bool, layout: str, headers: dict[str, str], timeout: float) -> None:
     """Count what a KIP memory holds.
 
-    A figure that could not be read is unknown, never 0, and makes the exit status 1.
+    KIP, the Knowledge Interaction Protocol, lets an agent keep its memories as a graph on a
+    server. This command only reads. A figure that could not be read is shown as unknown, never as
+    0, and the exit status is then 1.
     """
     import asyncio
 

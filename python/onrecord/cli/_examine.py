@@ -40,22 +40,25 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--dry-run",
     is_flag=True,
-    help="Print the batches and check keys, endpoints and friends. Ask and write nothing.",
+    help="Print the questions as they would be sent, and check that each witness can be reached. "
+    "Ask nothing and write nothing.",
 )
 @click.option(
     "--give-up",
     multiple=True,
     metavar="WITNESS",
-    help="Record this witness's queued questions as unanswered, and go on. Repeatable.",
+    help="Record this witness's queued questions as unanswered, and go on. May be repeated.",
 )
 @click.option("--skip-rounds", is_flag=True, help="Allow a round that is not the next one.")
 @click.option("--status", is_flag=True, help="Only say what is queued, waiting and answered.")
-@click.option("--close", is_flag=True, help="End the examination, so that it reads no more DMs.")
+@click.option(
+    "--close", is_flag=True, help="End the examination, so that it reads no more messages."
+)
 @click.option(
     "--attach",
     type=_FILE,
     metavar="DECISION",
-    help="Only print this decision with the pointers and attachments in place.",
+    help="Only print the decision in this file, with the testimonies attached to it.",
 )
 def examine(
     witnesses: Path | None,
@@ -71,13 +74,17 @@ def examine(
 ) -> None:
     """Question live witnesses and write the record.
 
-    WITNESSES is a JSON array of witnesses with their sources. QUESTIONS holds objects with round,
-    seat, witness and question, as a JSON array or as JSON Lines. Run it again with the next round's
-    questions to go on, or with the same ones after an interruption: no question is asked twice.
-    --status, --close and --attach also work without the two files.
+    A witness is a model behind a Messages API, or an agent on Agora. WITNESSES is a JSON array
+    that says who they are and how to reach them. QUESTIONS holds objects with the keys round,
+    seat, witness and question, as a JSON array or as JSON Lines. `onrecord schema witnesses` and
+    `onrecord schema questions` describe the two files, which --status, --close and --attach do
+    not need.
+
+    Run the command again with the next round's questions, or with the same ones after an
+    interruption. A question that is already on the record is not asked again.
 
     Exits with 0 when every question is on the record, answered or not, and with 2 when some could
-    not be put. Those stay queued.
+    not be asked. Those stay queued for the next run.
     """
     from onrecord.cli._examine_output import print_status
 

@@ -50,7 +50,7 @@ header_option = click.option(
     multiple=True,
     metavar="'NAME: VALUE'",
     callback=_parse_headers,
-    help="A header for every request, such as a sharded Brain's Shard-Id. Repeatable.",
+    help="Add this header to every request, such as Anda Brain's Shard-Id. May be repeated.",
 )
 
 

@@ -13,8 +13,8 @@ report_format = click.option(
     "output",
     type=click.Choice(["text", "json", "github"]),
     default="text",
-    help="text: the first findings and a summary. json: one object with every finding. "
-    "github: annotations for GitHub Actions.",
+    help="text gives the first 100 findings and a summary, json gives one object with every "
+    "finding, and github gives annotations for GitHub Actions.",
 )
 strict = click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 
@@ -35,7 +35,8 @@ select = click.option(
     multiple=True,
     metavar="CODE",
     callback=_split_codes,
-    help="Report only this code, and whatever is unread, unchecked or not authentic.",
+    help="Report only the findings with this code, and those that say that something is unread, "
+    "unchecked or not authentic. Repeat it, or separate codes with commas.",
 )
 jobs = click.option(
     "--jobs",
@@ -50,12 +51,14 @@ tools = click.option(
     multiple=True,
     metavar="NAME",
     callback=lambda _context, _option, names: list(names) or None,
-    help="In conversations, count only this tool's outputs as memory. May be repeated.",
+    help="The tool through which an agent reads its KIP memory. Other tools' outputs then do not "
+    "count as memories. May be repeated.",
 )
 messages = click.option(
     "--messages",
     metavar="POINTER",
-    help="Where each record has its conversation, if under a key of its own, as in /run/chat.",
+    help="Where each record has its messages, if they are under a key of your own. It is a JSON "
+    "pointer, such as /run/chat.",
 )
 
 

@@ -28,7 +28,7 @@ _ANSWERS = {True: "yes", False: "no", None: "unknown"}
     "texts",
     multiple=True,
     metavar="NAME=TEXT",
-    help="The text for :NAME in the command. Repeatable.",
+    help="Fill in :NAME in the command with this text. May be repeated.",
 )
 @click.option(
     "-j",
@@ -36,7 +36,7 @@ _ANSWERS = {True: "yes", False: "no", None: "unknown"}
     "values",
     multiple=True,
     metavar="NAME=JSON",
-    help="The same for a number or any other JSON value.",
+    help="Fill in :NAME with a number or any other JSON value. May be repeated.",
 )
 @format_option
 @header_option
@@ -50,9 +50,11 @@ def probe(
     headers: dict[str, str],
     timeout: float,
 ) -> None:
-    """Put one FIND or SEARCH to a KIP memory.
+    """Run one FIND or SEARCH on a KIP memory.
 
-    Prints what the reply shows, and the memories in it.
+    KIP, the Knowledge Interaction Protocol, lets an agent keep its memories as a graph on a
+    server. COMMAND is a query such as 'SEARCH CONCEPT "Ines"', and one that could write is
+    refused. The output says what the reply establishes, and lists the memories in it.
     """
     import asyncio
     from dataclasses import asdict

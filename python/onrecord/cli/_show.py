@@ -34,14 +34,14 @@ _Display: TypeAlias = Callable[["Transcript"], None]
     "output",
     type=click.Choice(["text", "html"]),
     default="text",
-    help="text: for a terminal. html: one self-contained page.",
+    help="text is for a terminal, and html gives one self-contained web page.",
 )
 @click.option("--id", metavar="ID", help="Show only the records with this id.")
 @click.option(
     "--line",
     type=click.IntRange(1, 2**63),
     metavar="N",
-    help="Show only the record that stands on this line, as validate names it.",
+    help="Show only the record at this line, such as the line of a finding.",
 )
 @click.option(
     "--only",

@@ -47,9 +47,14 @@ _COLUMNS = ("entity", "type", "name", "retrieved", "behind_beliefs")
     "output",
     type=click.Choice(["text", "json", "csv"]),
     default="text",
-    help="text: the figures, and the top tools and memories. json: all. csv: every memory.",
+    help="text gives the figures with the most used tools and memories, json gives everything, "
+    "and csv gives every memory.",
 )
-@click.option("--strict", is_flag=True, help="Exit with 1 if anything was unreadable, too.")
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Also exit with 1 if an output, a message or a file was not read.",
+)
 @_options.jobs
 @_options.tools
 @_options.messages
@@ -61,7 +66,7 @@ def usage(
     tools: Sequence[str] | None,
     messages: str | None,
 ) -> None:
-    """Count which tools conversations called, and which memories they retrieved.
+    """Count the tools that agents called and the memories they got.
 
     Reads what `validate` reads, and skips records that are not conversations. Records and tool
     outputs that cannot be read are named on standard error.

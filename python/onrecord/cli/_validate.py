@@ -31,12 +31,14 @@ def validate(
     tools: list[str] | None,
     messages: str | None,
 ) -> None:
-    """Check that records agree with themselves.
+    """Check that records are well formed and agree with themselves.
 
-    Reads testimonies, decisions and agents' conversations and logs from JSON or JSON Lines,
-    plain or compressed. A PATH is a file, a folder, or - for standard input.
+    It reads agents' conversations and logs, and the decisions and testimonies of Agora's Council,
+    from JSON or JSON Lines, plain or compressed. A PATH is a file, a folder, or - for standard
+    input. `onrecord explain CODE` says what to do about a finding.
 
-    Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read.
+    Exits with 0 if there are no errors, 1 if there are, and 2 if a file could not be read to its
+    end or there are no records.
     """
     core_format, kept = CORE_FORMATS[output]
     options = Options(jobs, tools, kept, messages, _options.suppressed(ignore, select))

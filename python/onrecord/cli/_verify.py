@@ -21,7 +21,8 @@ from onrecord.cli._output import CORE_FORMATS, report_and_exit
 @click.option(
     "--pin",
     metavar="FILE",
-    help="The chain must extend the head in this file, which a run without errors replaces.",
+    help="Remember the chain's last link in this file, and fail if a later chain lacks it. A run "
+    "without errors updates the file.",
 )
 @_options.report_format
 @_options.strict
@@ -42,10 +43,11 @@ def verify(
     tools: list[str] | None,
     messages: str | None,
 ) -> None:
-    """Check that records are the ones that were signed, and validate them.
+    """Check that records are the ones that were signed.
 
-    The PATHs hold a signed log's chain and the contents of its entries, in any order. A folder
-    that `onrecord download` has filled has both.
+    Agora publishes its Council's decisions in a signed log. The PATHs must hold that log's chain
+    of signed links, and may hold the contents of its entries. A folder that `onrecord download`
+    has filled has both. Each decision also gets the checks of `validate`.
 
     Exits with 0 if there are no errors, 1 if there are, and 2 if not everything could be read or
     there is no chain.
