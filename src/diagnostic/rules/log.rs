@@ -9,15 +9,16 @@ rules! { LOG:
         "A link has an unknown `envelope_version` or `entry_type`, so it cannot be verified."
         "Upgrade onrecord.";
     SIGNATURE_INVALID "signature-invalid" Error
-        "A link was not signed by the key in force. A run of such links is one finding."
-        "If the run starts at the first link, check `--trust`. Otherwise look for a refused \
-         rotation before it.";
+        "A link was not signed by the key that was in force. Several such links in a row give one \
+         finding."
+        "If the first link is among them, check `--trust`. Otherwise look for a key rotation \
+         before them that was refused.";
     CHAIN_BROKEN "chain-broken" Error
-        "A link's `chain_seq` or `prev_hash` does not follow the link before it, or the chain is \
-         empty. A run of such links is one finding."
-        "Give one whole chain, once.";
+        "A link's `chain_seq` or `prev_hash` does not follow from the link before it, or the \
+         chain is empty. Several such links in a row give one finding."
+        "Give one whole chain, and give it only once.";
     ID_INVALID "id-invalid" Error
-        "An id belongs to the series of another type of entry, or several links have it."
+        "An id has the prefix of another type of entry, or several links have the same id."
         "Check that the chain was given only once.";
     CONTENT_MISMATCH "content-mismatch" Error
         "An entry's content is not what was signed, or the chain has no link for it."
@@ -25,29 +26,31 @@ rules! { LOG:
          stays, the content was changed.";
     AMENDMENT_INVALID "amendment-invalid" Error
         "An amendment has no `data`, is malformed, or does not fit the entry that it amends."
-        "Download the chain again. If the finding stays, tell the log's keeper.";
+        "Download the chain again. If the finding stays, tell the log's publisher.";
     TEXT_MISMATCH "text-mismatch" Error
-        "A text beside a link is not one that its amendment committed to."
+        "A text beside an amendment's link does not have the hash that the amendment signed."
         "Do not rely on the text. The amendment itself still counts.";
     REVISION_FAILED "revision-failed" Error
-        "An entry's revisions do not apply to its content, or do not give the hash that they \
+        "An entry's revisions cannot be applied to its content, or do not give the hash that they \
          promise."
-        "Rely on the original content only, and tell the log's keeper.";
+        "Rely on the original content only, and tell the log's publisher.";
     ROTATION_INVALID "rotation-invalid" Error
         "A key rotation has no `data`, is malformed, or is not properly proved and certified. The \
          old key stays in force."
         "Check the root keys of `--trust`. If they are right, do not trust the new key.";
     PIN_MISMATCH "pin-mismatch" Error
-        "The chain lacks the pinned head, or the pin was made under another genesis key."
+        "The chain does not have the link that the pin remembers, or the pin was made under \
+         another genesis key."
         "Keep the pin and the earlier download: they are evidence that the log was cut or rewritten.";
     KEY_UNANCHORED "key-unanchored" Warning
-        "The genesis key is not among the anchor keys, and no root has certified it."
+        "The key that signed the first link is not listed under `anchor` in the trusted keys, and \
+         no root key has certified it."
         "Confirm the key through another channel, then add it to `anchor`.";
     ENTRY_REPUDIATED "entry-repudiated" Warning
         "The entry was signed by a key that was later declared compromised, and no amendment has \
          vouched for it since."
         "Do not rely on the entry.";
     CONTENT_MISSING "content-missing" Warning
-        "Contents were given, but not this entry's."
+        "The contents of other entries were given, but not the content of this one."
         "Run `onrecord download` again.";
 }

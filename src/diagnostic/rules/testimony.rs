@@ -2,60 +2,68 @@
 
 rules! { TESTIMONY:
     SOURCE_LEAKED "source-leaked" Error
-        "The witness has a `source` other than `\"redacted\"`. It counts in any letter case, \
-         and also beside the witness, as does an `endpoint` on its own."
-        "Treat its endpoint as public. Loading and saving the testimony removes it.";
+        "The testimony holds a witness's private `source`, other than the text `\"redacted\"`. \
+         The key counts in any letter case, and in the witness or beside it. So does an \
+         `endpoint` on its own."
+        "Assume that the endpoint is now public. Loading and saving the testimony removes it.";
     BATCH_MALFORMED "batch-malformed" Error
-        "A user turn's last text opens like a batch and does not parse."
-        "The message gives the line within the batch. Compare with the original.";
+        "The last text of a user turn starts like a batch of questions, but cannot be parsed as \
+         one."
+        "The message gives the line within the batch. Compare it with the original.";
     BATCH_NOT_CANONICAL "batch-not-canonical" Warning
-        "The batch parses, but rendering its questions gives other bytes."
-        "It was edited, or written by another tool. Read it for tampering.";
+        "The batch can be parsed, but rendering its questions again gives a different text."
+        "The batch was edited, or was written by another tool. Read it for signs of tampering.";
     ANSWER_MISSING "answer-missing" Error
-        "No assistant turn follows a batch."
-        "Restore the reply, or move the questions to `unanswered` and drop the turn.";
+        "A batch of questions is not followed by an assistant turn."
+        "Restore the reply, or move the questions to `unanswered` and remove the batch's turn.";
     ANSWER_EMPTY "answer-empty" Warning
         "The reply to a batch has no text."
         "Restore the reply, or move the questions to `unanswered` with the reason.";
     TURN_UNLISTED "turn-unlisted" Warning
-        "The witness was told something that no pointer can list: a turn or a block after the \
-         first batch that is no batch, or a batch that is misplaced or misspelled."
-        "Read the turn. It may have coached the witness, or asked what no round shows.";
+        "The witness was told something that the decision cannot list as a question. It is a turn \
+         or a block, after the first batch, that is not itself a batch. Or it is a batch that is \
+         misplaced or misspelled."
+        "Read the turn. It may have coached the witness, or asked something that no round shows.";
     ROUND_ORDER "round-order" Error
-        "A batch's round is lower than that of the batch before."
-        "Restore the order.";
+        "A batch has a lower round number than the batch before it."
+        "Put the batches back in order.";
     FORGED_LINE "forged-line" Error
-        "In a question, a line break other than LF or CRLF is followed by `#` or `>`. So is the \
-         cut between two direct messages, in a line too long for one."
+        "A question has a line that can pass for a heading or for another question. The line \
+         starts with `#` or `>`, and follows either a line break other than LF or CRLF, or the \
+         cut between two direct messages."
         "The witness may have seen a heading or question that no seat wrote. Read the answer with \
          that in mind.";
     UNQUOTED_TEXT "unquoted-text" Warning
-        "The same, followed by other text."
-        "Usually pasted text. Send questions through `normalize_line_breaks`.";
+        "A question has a line break other than LF or CRLF, so the text after it falls outside \
+         the question's quote. Unlike a `forged-line`, that text does not start with `#` or `>`."
+        "This usually comes from pasted text. Pass questions through `normalize_line_breaks` \
+         before you send them.";
     DUPLICATE_ID "duplicate-id" Error
-        "Two questions of a testimony or decision share an id."
-        "Number all of an item's questions from one counter.";
+        "Two questions in a testimony or a decision have the same id."
+        "Number all the questions of a decision from one counter.";
     DUPLICATE_MESSAGE "duplicate-message" Error
-        "One direct message's id stands twice."
+        "The id of a direct message appears twice."
         "Remove the repeat.";
     PARTS_MISSING "parts-missing" Error
-        "`sent` lists fewer messages than the batch splits into."
-        "The witness may have got only part of the batch. Find the missing ids.";
+        "An exchange's `sent` lists fewer direct messages than it takes to send its batch."
+        "The witness may have received only part of the batch. Find the ids of the missing \
+         messages.";
     TIME_ORDER "time-order" Warning
-        "An answer is dated before its batch, or a late message or a link of the signed log before \
-         the one it follows."
-        "Innocent if the message was encrypted, as it then carries its sender's clock.";
+        "An answer is dated before its batch. Or a late message, or a link of the signed log, is \
+         dated before the one that it follows."
+        "Check the times. This is harmless if the message was encrypted, because it is then dated \
+         by its sender's clock.";
     UNANSWERED_MISSING "unanswered-missing" Error
-        "An exchange has no answer, and a question of it is not in `unanswered`."
-        "Add the entry, with its reason.";
+        "An exchange has no answer, but one of its questions is not listed in `unanswered`."
+        "Add the question to `unanswered`, with the reason.";
     ANSWERED_AND_UNANSWERED "answered-and-unanswered" Error
-        "A question of an answered batch is in `unanswered`."
+        "A question is listed in `unanswered`, although its batch has an answer."
         "Remove whichever is untrue.";
     QUESTION_MISMATCH "question-mismatch" Error
-        "Two mentions of a question differ in seat, round, id or text. A pointer's round is the \
-         one it stands in."
+        "Two mentions of one question differ in seat, round, id or text. For a pointer, the round \
+         is the one that lists it."
         "Correct one of them.";
     TESTIMONY_REDACTED "testimony-redacted" Warning
-        "A testimony is redacted, or a part of a testimony or decision that a check needs."
-        "Nothing. The record counts as unchecked.";
+        "A testimony is redacted, or so is a part of a testimony or decision that a check needs."
+        "There is nothing to fix. The record counts as unchecked.";
 }
