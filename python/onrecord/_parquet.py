@@ -22,7 +22,8 @@ class ParquetFile:
         self._group_bytes = 0
 
     def write(self, batch: Batch) -> None:
-        rows = pyarrow.table(batch)
+        # `pyarrow.table` would import pandas, which takes longer than most exports.
+        rows = pyarrow.RecordBatchReader.from_stream(batch).read_all()
         self._writer = self._writer or pyarrow.parquet.ParquetWriter(self._out, rows.schema)
         if rows.num_rows:
             self._group.append(rows)

@@ -52,7 +52,7 @@ pub fn stream_capsule(
     PyCapsule::new_with_value(py, stream, c"arrow_array_stream")
 }
 
-/// Some rows of a table, for `pyarrow.table` to take.
+/// Some rows of a table, for pyarrow to take.
 #[pyclass(frozen, module = "onrecord._core.table")]
 pub struct Batch(pub RecordBatch);
 
