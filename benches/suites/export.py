@@ -117,6 +117,9 @@ def tables(name: str, query: str, agent: str, size: float, scene: Scene) -> Race
     make = {"DuckDB": frames.duckdb_table, "polars": frames.polars_table}
     peers = {peer: Call(make[peer], query, path, answer=as_rows) for peer in libraries(query)}
     ours = Call(our_table, name, path, answer=as_rows)
+    # The first call imports its library, and would be taken for a slow one.
+    for contender in (ours, *peers.values()):
+        contender.warm_up()
     return Race(ours, peers, size=Path(path).stat().st_size, rounds=7)
 
 

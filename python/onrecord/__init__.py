@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from onrecord._archive import Progress
 from onrecord._core import VERSION
-from onrecord._entries import Entry, read
 from onrecord._errors import (
     ArchiveError,
     BatchError,
@@ -18,7 +17,6 @@ from onrecord._errors import (
     UncalledToolWarning,
 )
 from onrecord._report import Finding, Report
-from onrecord._table import Table, table
 from onrecord._validation import check, validate
 from onrecord._verification import LogReport, verify
 
@@ -53,10 +51,15 @@ if TYPE_CHECKING:
     from onrecord import kip as kip
     from onrecord import recall as recall
     from onrecord import witness as witness
+    from onrecord._entries import Entry, read
+    from onrecord._table import Table, table
 else:
+    _HOMES = {"Entry": "_entries", "read": "_entries", "Table": "_table", "table": "_table"}
 
     def __getattr__(name: str) -> object:
         # Imported on first use: defining their dataclasses takes longer than all the rest.
         if name in ("kip", "recall", "witness"):
             return import_module(f"{__name__}.{name}")
+        if name in _HOMES:
+            return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
