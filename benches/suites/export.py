@@ -1,8 +1,7 @@
 """Tables against DuckDB and polars making the same table from the same file, and `read`.
 
-Every contender has one thread for its work. Run this under `taskset`, since each also has a thread
-that hands results over. The peers of the command are Python programs, and pay for starting as it
-does.
+Every contender has one thread for its work, and one core for that and the thread that hands results
+over. The peers of the command are Python programs, and pay for starting as it does.
 """
 
 import csv
@@ -54,14 +53,13 @@ def rows() -> Iterator[Row]:
     for input, spec in INPUTS.items():
         for label, size in SIZES.items():
             race = partial(tables, *spec, size)
-            yield Row(f"table({spec[0]!r})", f"{input}, {label}", race, AtLeast(3))
+            yield Row(f"table({spec[0]!r}), one thread", f"{input}, {label}", race, AtLeast(3))
     for input, spec in list(INPUTS.items())[:2]:
         for format in ("csv", "jsonl", "parquet"):
             for label, size in COMMAND_SIZES.items():
-                work, race = f"export {spec[0]}", partial(commands, *spec, size, format)
-                yield Row(
-                    f"onrecord {work} --format {format}", f"{input}, {label}", race, AtLeast(3)
-                )
+                work = f"onrecord export {spec[0]} --format {format}, one thread"
+                race = partial(commands, *spec, size, format)
+                yield Row(work, f"{input}, {label}", race, AtLeast(3))
     for name, kind in OTHER_TABLES:
         yield Row(f"table({name!r}), against validate", kind, partial(other_table, name, kind))
     for kind in LOADERS:

@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::{
-    Declared, Defaulted, Field, Flag, List, Load, Nullable, OptionalList, Raw, TextOr, Timestamp,
-    Unescaped,
+    Declared, Defaulted, Field, Flag, LazyText, List, Load, Nullable, OptionalList, Raw, TextOr,
+    Timestamp, Unescaped,
 };
 use crate::json::Text;
 
@@ -123,6 +123,7 @@ describe! { <'j>
     |_| Text<'j> => any_text();
     |_| Defaulted<'j> => any_text();
     |_| Unescaped<'j> => any_text();
+    |_| LazyText<'j> => any_text();
     |_| Raw<'j> => json!({});
     |all| Uuid => all.named("Uuid", matching(&uuid_pattern()));
     |all| Timestamp => all.named("Timestamp", matching(TIME_PATTERN));

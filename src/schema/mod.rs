@@ -11,4 +11,4 @@ pub use choice::{Flag, Nullable, TextOr, Word};
 pub use field::{Field, Gap, List, Load, OptionalList, Redactions, Save, load_in_place};
 pub use marker::{Marker, is_marker};
 pub use object::{Declared, Extra, ExtraParts, Object};
-pub use scalar::{Defaulted, Raw, Timestamp, Unescaped, not_in_range, parse_uuid};
+pub use scalar::{Defaulted, LazyText, Raw, Timestamp, Unescaped, not_in_range, parse_uuid};

@@ -1,6 +1,7 @@
 //! The JSON forms of numbers, text, UUIDs and times.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fmt::{self, Display};
 use std::num::NonZeroU32;
 
@@ -87,6 +88,38 @@ impl<'j> Load<'j> for Unescaped<'j> {
 impl Save for Unescaped<'_> {
     fn save(&self, out: &mut Writer) {
         out.string(self);
+    }
+}
+
+/// Long text that only some jobs read. It is unescaped once, when the first does.
+#[derive(Clone, Debug)]
+pub struct LazyText<'j>(Text<'j>, OnceCell<String>);
+
+impl<'j> LazyText<'j> {
+    /// The text itself.
+    pub fn get(&self) -> &str {
+        match self.0.has_escapes() {
+            true => self.1.get_or_init(|| self.0.get().into_owned()),
+            false => self.0.spelling(),
+        }
+    }
+}
+
+impl<'j> From<Text<'j>> for LazyText<'j> {
+    fn from(text: Text<'j>) -> Self {
+        Self(text, OnceCell::new())
+    }
+}
+
+impl<'j> Load<'j> for LazyText<'j> {
+    fn load(reader: &mut Reader<'j>) -> Result<Self> {
+        reader.text().map(Self::from)
+    }
+}
+
+impl Save for LazyText<'_> {
+    fn save(&self, out: &mut Writer) {
+        out.text(&self.0);
     }
 }
 

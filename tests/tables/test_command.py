@@ -18,6 +18,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+import onrecord
 from onrecord._core.table import COLUMNS, spreadsheet_cell
 from onrecord._terminal import inert
 from onrecord.cli import main
@@ -160,12 +161,12 @@ def test_a_terminal_gets_neither_controls_nor_parquet(tmp_path):
         )
 
 
-def test_parquet_says_which_extra_it_needs(tmp_path):
+def test_parquet_needs_no_other_package(tmp_path):
     program = "import sys; sys.modules['pyarrow'] = None; from onrecord.cli import main; main()"
     command = [sys.executable, "-c", program, "export", "votes", EXAMPLES, "--out", "v.parquet"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
-    assert 'pip install ".[parquet]"' in done.stderr
+    subprocess.run(command, cwd=tmp_path, check=True)
+    expected = pyarrow.table(onrecord.table("votes", EXAMPLES))
+    assert pyarrow.parquet.read_table(tmp_path / "v.parquet").equals(expected)
 
 
 def test_standard_input():

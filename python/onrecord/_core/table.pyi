@@ -5,7 +5,7 @@ from onrecord._archive import Options
 from onrecord._core import Listing, Scan
 from onrecord._report import Report
 
-__all__ = ["COLUMNS", "Batch", "Source", "export", "spreadsheet_cell"]
+__all__ = ["COLUMNS", "Batch", "ParquetFile", "Source", "export", "spreadsheet_cell"]
 
 # The names of each table's columns.
 COLUMNS: dict[str, list[str]]
@@ -17,8 +17,13 @@ class Source:
     def stream(self, conclude: Callable[[Report], object], stops_early: bool) -> object: ...
 
 @final
-class Batch:
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+class Batch: ...
+
+@final
+class ParquetFile:
+    def __new__(cls, name: str) -> ParquetFile: ...
+    def add(self, batch: Batch) -> bytes: ...
+    def finish(self) -> bytes: ...
 
 # On the way, it gives a `Batch` if the format is `arrow`, and otherwise bytes.
 def export(name: str, listing: Listing, chosen: Options, format: str) -> Scan[Any, Report]: ...

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -71,7 +71,7 @@ def export(
     with _opened(out, listing) as file:
         # A bar would draw over rows that stream to the same terminal.
         with (
-            _writer(output, file) as (format, write),
+            _writer(name, output, file) as (format, write),
             progress_bar(wanted=not file.isatty()) as bar,
         ):
             scan = core.export(name, listing, options, format)
@@ -114,22 +114,21 @@ def _is_same_file(out: Path, file: str) -> bool:
 
 
 @contextmanager
-def _writer(output: str, file: BinaryIO) -> Iterator[tuple[str, Callable[[Any], None]]]:
+def _writer(name: str, output: str, file: BinaryIO) -> Iterator[tuple[str, Callable[[Any], None]]]:
     """Give the format to ask of the core, and the function that writes its rows to `file`."""
 
-    def write_lines(lines: bytes) -> None:
-        file.write(lines)
+    def write(data: bytes) -> None:
+        file.write(data)
         file.flush()
 
     if output != "parquet":
-        yield "ascii-jsonl" if output == "jsonl" and file.isatty() else output, write_lines
+        yield "ascii-jsonl" if output == "jsonl" and file.isatty() else output, write
     elif file.isatty():
         raise click.UsageError("Parquet is not for a terminal: give --out FILE")
     else:
-        from onrecord._parquet import ParquetFile
-
-        with closing(ParquetFile(file)) as parquet:
-            yield "arrow", parquet.write
+        parquet = core.ParquetFile(name)
+        yield "arrow", lambda batch: write(parquet.add(batch))
+        write(parquet.finish())
 
 
 def _tell(report: Report) -> None:

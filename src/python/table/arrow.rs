@@ -1,6 +1,5 @@
 //! Columns as Arrow's arrays.
 
-use std::iter;
 use std::sync::Arc;
 
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
@@ -52,21 +51,9 @@ pub fn stream_capsule(
     PyCapsule::new_with_value(py, stream, c"arrow_array_stream")
 }
 
-/// Some rows of a table, for pyarrow to take.
+/// Some rows of a table, on their way to a `ParquetFile`.
 #[pyclass(frozen, module = "onrecord._core.table")]
 pub struct Batch(pub RecordBatch);
-
-#[pymethods]
-impl Batch {
-    #[pyo3(signature = (requested_schema = None))]
-    fn __arrow_c_stream__<'py>(
-        &self,
-        py: Python<'py>,
-        #[allow(unused_variables)] requested_schema: Option<Bound<PyAny>>,
-    ) -> PyResult<Bound<'py, PyCapsule>> {
-        stream_capsule(py, self.0.schema(), iter::once(Ok(self.0.clone())))
-    }
-}
 
 fn list_item() -> FieldRef {
     Field::new_list_field(DataType::LargeUtf8, true).into()

@@ -1,6 +1,7 @@
 //! `onrecord._core.table`.
 
 mod arrow;
+mod parquet;
 mod stream;
 
 use pyo3::IntoPyObjectExt;
@@ -21,15 +22,19 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     });
     module.add("COLUMNS", tables.into_py_dict(module.py())?)?;
     module.add_class::<arrow::Batch>()?;
+    module.add_class::<parquet::ParquetFile>()?;
     module.add_class::<stream::Source>()?;
     module.add_function(wrap_pyfunction!(export, module)?)?;
     module.add_function(wrap_pyfunction!(spreadsheet_cell, module)?)
 }
 
+fn table_named(name: &str) -> PyResult<Table> {
+    Table::parse(name).map_err(|fault| PyValueError::new_err(format!("no such table: {fault}")))
+}
+
 fn job(name: &str, encoding: Encoding, chosen: &Bound<PyAny>) -> PyResult<Export> {
-    let unknown = |fault: Box<_>| PyValueError::new_err(format!("no such table: {fault}"));
     Ok(Export {
-        table: Table::parse(name).map_err(unknown)?,
+        table: table_named(name)?,
         encoding,
         options: options(chosen)?,
     })

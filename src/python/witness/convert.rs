@@ -15,8 +15,8 @@ use crate::python::class::Class;
 use crate::python::stored::decoded;
 use crate::python::value::{Keeps, WholeDict, as_str, decode_as, encode, unexpected};
 use crate::schema::{
-    Defaulted, Extra, Field, Flag, Load, Marker, Nullable, OptionalList, Raw, TextOr, Timestamp,
-    not_in_range,
+    Defaulted, Extra, Field, Flag, LazyText, Load, Marker, Nullable, OptionalList, Raw, TextOr,
+    Timestamp, not_in_range,
 };
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 
@@ -211,6 +211,9 @@ macro_rules! textual {
 }
 textual!(Cow<'k, str>, |this| this, |text| Ok(text.into()));
 textual!(Text<'k>, |this| &this.get(), |text| Ok(text.into()));
+textual!(LazyText<'k>, |this| this.get(), |text| Ok(
+    Text::from(text).into()
+));
 textual!(Defaulted<'k>, |this| &this.0.get(), |text| Ok(Self(
     text.into()
 )));

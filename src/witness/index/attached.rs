@@ -36,11 +36,11 @@ impl<'a> Attached<'a> {
             let witness = name.and_then(|name| WitnessId::of_attachment(name));
             let is_chosen = witness.as_ref().is_some_and(|id| chosen[id] == index);
             let content = attachment.content.as_ref();
-            if witness.is_none() && !holds_testimony(content?.known()?) {
+            if witness.is_none() && !holds_testimony(content?.known()?.get()) {
                 return None;
             }
             let (testimony, faults) = match content.map(|content| content.get()) {
-                Some(Ok(content)) => load(content),
+                Some(Ok(content)) => load(content.get()),
                 Some(Err(gap)) => (Err(code_of(gap)), Vec::new()),
                 None => (Err(Code::TESTIMONY_OMITTED), Vec::new()),
             };

@@ -9,7 +9,7 @@ use super::{
 use crate::diagnostic::{Fault, Result};
 use crate::json::{self, Members, Reader, Text, Writer};
 use crate::schema::object::define;
-use crate::schema::{Field, Gap, List, Load, Object, OptionalList, Save, Unescaped};
+use crate::schema::{Field, Gap, LazyText, List, Load, Object, OptionalList, Save, Unescaped};
 
 define! {
     /// The record of one agenda item. A draft needs only `id`, `title` and `rounds`.
@@ -40,7 +40,7 @@ define! {
     Attachment<'j> {
         name: Field<Unescaped<'j>>,
         note: Field<Text<'j>>,
-        content: Option<Field<Unescaped<'j>>>,
+        content: Option<Field<LazyText<'j>>>,
     }
 }
 
