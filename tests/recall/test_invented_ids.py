@@ -103,6 +103,13 @@ def test_a_log_tells_whose_number_it_is_as_a_list_does(said, id, expected):
     assert codes(record) == [finding.code for finding in onrecord.check(log)] == expected
 
 
+@pytest.mark.parametrize("said", ["My order ends in 12345", "It is INV 12345"])
+def test_a_log_reads_its_question_as_it_does_any_other_text(said):
+    messages = [user(text(said)), assistant(call("x", args={"id": "ORD-12345"}))]
+    log = "\n".join(map(json.dumps, messages))
+    assert [finding.code for finding in onrecord.check(log)] == NOT_SEEN
+
+
 def test_the_agent_and_the_future_supply_nothing_and_an_id_is_reported_once():
     record = passing({"id": "K1LN7"}, assistant(text("I will use K1LN7.")))
     record["messages"] += [tool(output("K1LN7", "z")), assistant(call("y", args={"id": "k1ln7"}))]

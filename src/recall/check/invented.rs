@@ -99,10 +99,10 @@ struct Run<'r> {
 
 /// All that the agent was given before `limit`, in order.
 fn given_before<'c>(conversation: &'c Conversation, limit: Place) -> Vec<(Place, &'c str)> {
-    let said = conversation
-        .said
-        .iter()
-        .filter(|said| said.speaker != Speaker::Assistant);
+    let skeleton = &conversation.skeleton;
+    // A log keeps its question, but all that counts of that is among its words.
+    let said = conversation.said.iter().filter(|_| !skeleton.lacks_text);
+    let said = said.filter(|said| said.speaker != Speaker::Assistant);
     let said = said.map(|said| (said.place, &said.text));
     let shown = conversation
         .shown
@@ -113,7 +113,6 @@ fn given_before<'c>(conversation: &'c Conversation, limit: Place) -> Vec<(Place,
         .clone()
         .flat_map(|result| result.output.texts().map(|text| (result.place, text)));
     let call_ids = results.filter_map(|result| Some((result.place, result.id.as_deref()?)));
-    let skeleton = &conversation.skeleton;
     let words = skeleton.word_ends.iter().scan(0, |start, &(place, end)| {
         Some((place, &skeleton.words[mem::replace(start, end)..end]))
     });
