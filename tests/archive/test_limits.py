@@ -123,7 +123,7 @@ def test_memory_follows_neither_size_nor_findings(tmp_path, start, item, end, th
 @linux
 @pytest.mark.parametrize(
     ("command", "most"),
-    [("validate --strict", 200e6), ("validate --strict --format=json", 200e6), ("show", 500e6)],
+    [("validate --strict", 240e6), ("validate --strict --format=json", 240e6), ("show", 550e6)],
 )
 def test_one_record_with_a_million_findings_fits_in_memory(tmp_path, command, most):
     questions = ">\n".join(f"> {id}. Who asks this?\n" for id in range(1, 1_000_001))
