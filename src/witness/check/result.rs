@@ -22,8 +22,9 @@ pub(super) fn check_outcome(decision: &Decision, sink: &mut Diagnostics) -> Need
     let tally = || Ok(given(&decision.vote_tally)?.get().to_ascii_lowercase());
     if outcome != outcome_of(votes, category, false) || tally()?.contains("defer") {
         let (category, due, outcome) = (category.name(), due.name(), outcome.name());
-        let message =
-            format_args!("with these votes, an item of {category} is {due} and not {outcome}");
+        let message = format_args!(
+            "with these votes, an item in the category {category} is {due}, not {outcome}"
+        );
         sink.report(Code::OUTCOME_MISMATCH, "/outcome", message);
     }
     Ok(())
