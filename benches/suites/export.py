@@ -73,9 +73,11 @@ def rows() -> Iterator[Row]:
         yield Row(work, f"2 GB of {kind}", partial(peaks, name, kind, format), FLAT)
 
 
-def archive(kind: str, size: float, scene: Scene, agent: str = "memory") -> Path:
-    """A file of about `size` bytes. Past `BLOCK_BYTES`, it repeats itself."""
-    path, block = scene.folder / "archive.jsonl", min(size, BLOCK_BYTES)
+def archive(
+    kind: str, size: float, scene: Scene, agent: str = "memory", block: float = BLOCK_BYTES
+) -> Path:
+    """A file of about `size` bytes. Past `block` bytes it repeats itself."""
+    path, block = scene.folder / "archive.jsonl", min(size, block)
     if kind in recall_corpus.SHAPES:
         recall_corpus.write_archive(path, 20, kind, scene.seed, agent)
         count = round(20 * block / path.stat().st_size)
@@ -88,8 +90,8 @@ def archive(kind: str, size: float, scene: Scene, agent: str = "memory") -> Path
     return path
 
 
-def source(query: str, agent: str, size: float, scene: Scene) -> str:
-    return str(archive("decisions" if query == "votes" else query, size, scene, agent))
+def source(query: str, agent: str, size: float, scene: Scene, block: float = BLOCK_BYTES) -> str:
+    return str(archive("decisions" if query == "votes" else query, size, scene, agent, block))
 
 
 def libraries(query: str) -> list[str]:
@@ -122,7 +124,9 @@ def tables(name: str, query: str, agent: str, size: float, scene: Scene) -> Race
 
 
 def commands(name: str, query: str, agent: str, size: float, format: str, scene: Scene) -> Race:
-    path, out = source(query, agent, size, scene), scene.folder / "table"
+    # Parquet stores a repeated text once, and real archives do not repeat their prose.
+    path = source(query, agent, size, scene, size if format == "parquet" else BLOCK_BYTES)
+    out = scene.folder / "table"
 
     def run_ours() -> None:
         with out.open("wb") as file:

@@ -108,6 +108,9 @@ pub fn pointer(given: Option<String>) -> Option<String> {
 
 /// How a sink's contents reach Python.
 pub trait Deliver: Send + Sync + 'static {
+    /// Called once the job has given its last output, and before the last [`Deliver::drain`].
+    fn end(&mut self) {}
+
     /// Takes what can be used before the job ends.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
         Ok(py.None())
@@ -130,6 +133,9 @@ impl<J: Job, S: Sink<J::Output> + Deliver> Running for (scan::Scan<J>, S) {
     fn advance(&mut self, py: Python) -> PyResult<(Py<PyAny>, u64, bool)> {
         let (scan, sink) = self;
         let goes_on = py.detach(|| scan.advance(sink));
+        if !goes_on {
+            sink.end();
+        }
         Ok((sink.drain(py)?, scan.bytes_read(), goes_on))
     }
 

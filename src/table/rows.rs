@@ -68,7 +68,10 @@ impl Rows {
     }
 
     /// The rows of all the `parts` of `table`, in buffers that are allocated once.
-    pub fn join(table: Table, parts: Vec<Self>) -> Self {
+    pub fn join(table: Table, mut parts: Vec<Self>) -> Self {
+        if matches!(&parts[..], [only] if !only.columns.is_empty()) {
+            return parts.remove(0);
+        }
         let mut lines = String::with_capacity(parts.iter().map(|part| part.lines.len()).sum());
         let column = |(index, (_, holds)): (usize, Heading)| {
             let pieces = parts.iter().filter_map(|part| part.columns.get(index));

@@ -1,11 +1,11 @@
 from collections.abc import Callable
-from typing import Any, final
+from typing import final
 
 from onrecord._archive import Options
 from onrecord._core import Listing, Scan
 from onrecord._report import Report
 
-__all__ = ["COLUMNS", "Batch", "ParquetFile", "Source", "export", "spreadsheet_cell"]
+__all__ = ["COLUMNS", "Source", "export", "spreadsheet_cell"]
 
 # The names of each table's columns.
 COLUMNS: dict[str, list[str]]
@@ -16,15 +16,5 @@ class Source:
     def schema(self) -> object: ...
     def stream(self, conclude: Callable[[Report], object], stops_early: bool) -> object: ...
 
-@final
-class Batch: ...
-
-@final
-class ParquetFile:
-    def __new__(cls, name: str) -> ParquetFile: ...
-    def add(self, batch: Batch) -> bytes: ...
-    def finish(self) -> bytes: ...
-
-# On the way, it gives a `Batch` if the format is `arrow`, and otherwise bytes.
-def export(name: str, listing: Listing, chosen: Options, format: str) -> Scan[Any, Report]: ...
+def export(name: str, listing: Listing, chosen: Options, format: str) -> Scan[bytes, Report]: ...
 def spreadsheet_cell(text: str) -> str: ...

@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import click
 
@@ -69,14 +69,19 @@ def export(
     out = None if out == Path("-") else out
     output = output or _FORMATS.get(out.suffix.lower() if out else "", "csv")
     with _opened(out, listing) as file:
+        if output == "parquet" and file.isatty():
+            raise click.UsageError("Parquet is not for a terminal: give --out FILE")
+        if output == "jsonl" and file.isatty():
+            output = "ascii-jsonl"
+
+        def write(data: bytes) -> None:
+            file.write(data)
+            file.flush()
+
         # A bar would draw over rows that stream to the same terminal.
-        with (
-            _writer(name, output, file) as (format, write),
-            progress_bar(wanted=not file.isatty()) as bar,
-        ):
-            scan = core.export(name, listing, options, format)
+        with progress_bar(wanted=not file.isatty()) as bar:
+            scan = core.export(name, listing, options, output)
             report = expecting_records(follow(scan, listing, bar, write), messages)
-        file.flush()
         _tell(report)
         exit_on(report.problems)
         if report.errors and not allow_partial:
@@ -111,24 +116,6 @@ def _is_same_file(out: Path, file: str) -> bool:
     with suppress(OSError):
         return os.path.samestat(out.stat(), os.fstat(0) if file == STDIN else Path(file).stat())
     return False
-
-
-@contextmanager
-def _writer(name: str, output: str, file: BinaryIO) -> Iterator[tuple[str, Callable[[Any], None]]]:
-    """Give the format to ask of the core, and the function that writes its rows to `file`."""
-
-    def write(data: bytes) -> None:
-        file.write(data)
-        file.flush()
-
-    if output != "parquet":
-        yield "ascii-jsonl" if output == "jsonl" and file.isatty() else output, write
-    elif file.isatty():
-        raise click.UsageError("Parquet is not for a terminal: give --out FILE")
-    else:
-        parquet = core.ParquetFile(name)
-        yield "arrow", lambda batch: write(parquet.add(batch))
-        write(parquet.finish())
 
 
 def _tell(report: Report) -> None:

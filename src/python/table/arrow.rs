@@ -51,10 +51,6 @@ pub fn stream_capsule(
     PyCapsule::new_with_value(py, stream, c"arrow_array_stream")
 }
 
-/// Some rows of a table, on their way to a `ParquetFile`.
-#[pyclass(frozen, module = "onrecord._core.table")]
-pub struct Batch(pub RecordBatch);
-
 fn list_item() -> FieldRef {
     Field::new_list_field(DataType::LargeUtf8, true).into()
 }

@@ -9,6 +9,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes};
 
+use self::parquet::ParquetFile;
 use super::scan::{Deliver, Listing, Scan, options};
 use crate::jobs::export::{Export, Exported};
 use crate::json::Layout;
@@ -21,30 +22,25 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
         (name, Vec::from_iter(columns))
     });
     module.add("COLUMNS", tables.into_py_dict(module.py())?)?;
-    module.add_class::<arrow::Batch>()?;
-    module.add_class::<parquet::ParquetFile>()?;
     module.add_class::<stream::Source>()?;
     module.add_function(wrap_pyfunction!(export, module)?)?;
     module.add_function(wrap_pyfunction!(spreadsheet_cell, module)?)
 }
 
-fn table_named(name: &str) -> PyResult<Table> {
-    Table::parse(name).map_err(|fault| PyValueError::new_err(format!("no such table: {fault}")))
-}
-
 fn job(name: &str, encoding: Encoding, chosen: &Bound<PyAny>) -> PyResult<Export> {
+    let unknown = |fault: Box<_>| PyValueError::new_err(format!("no such table: {fault}"));
     Ok(Export {
-        table: table_named(name)?,
+        table: Table::parse(name).map_err(unknown)?,
         encoding,
         options: options(chosen)?,
     })
 }
 
-/// Starts making a table as `arrow`, `csv`, `jsonl`, or `ascii-jsonl`, which suits a terminal.
+/// Starts making a table as `parquet`, `csv`, `jsonl`, or `ascii-jsonl`, which suits a terminal.
 #[pyfunction]
 fn export(name: &str, listing: &Listing, chosen: &Bound<PyAny>, format: &str) -> PyResult<Scan> {
     let encoding = match format {
-        "arrow" => Encoding::Columns,
+        "parquet" => Encoding::Columns,
         "csv" => Encoding::Csv,
         "jsonl" => Encoding::JsonLines(Layout::Compact),
         "ascii-jsonl" => Encoding::JsonLines(Layout::Ascii),
@@ -52,7 +48,10 @@ fn export(name: &str, listing: &Listing, chosen: &Bound<PyAny>, format: &str) ->
     };
     let job = job(name, encoding, chosen)?;
     let (exported, threads) = (job.begin(&listing.0), job.options.threads);
-    Scan::start(job, exported, listing, threads)
+    match encoding {
+        Encoding::Columns => Scan::start(job, ParquetFile::new(exported)?, listing, threads),
+        _ => Scan::start(job, exported, listing, threads),
+    }
 }
 
 /// `text` as a quoted cell of CSV, which neither a spreadsheet nor a terminal acts on.
@@ -64,15 +63,9 @@ fn spreadsheet_cell(text: &str) -> String {
 }
 
 impl Deliver for Exported {
-    /// The latest rows, as a `Batch` or as the bytes of their lines.
+    /// The bytes of the latest lines.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
-        let rows = self.take_rows();
-        match self.job.encoding {
-            Encoding::Columns => {
-                arrow::Batch(arrow::batch(self.job.table, rows.columns)).into_py_any(py)
-            }
-            _ => PyBytes::new(py, rows.lines.as_bytes()).into_py_any(py),
-        }
+        PyBytes::new(py, self.take_rows().lines.as_bytes()).into_py_any(py)
     }
 
     fn finish(self, py: Python) -> PyResult<Py<PyAny>> {

@@ -1,17 +1,21 @@
-//! Rows as the bytes of a Parquet file.
+//! A table as the bytes of a Parquet file.
 
 use std::mem;
-use std::sync::Mutex;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
-use super::arrow::{Batch, schema};
-use super::table_named;
+use super::arrow::{batch, schema};
+use crate::jobs::export::{Exported, Part};
+use crate::python::scan::Deliver;
+use crate::scan::{Problem, Sink};
 
 /// Rows are held until their group is this large, compressed.
 const GROUP_BYTES: usize = 4 << 20;
@@ -19,44 +23,73 @@ const GROUP_BYTES: usize = 4 << 20;
 /// Prose never repeats, so a dictionary that grows past this is given up.
 const DICTIONARY_BYTES: usize = 32 << 10;
 
-/// A file that is being made. Each method gives the bytes that come next in it.
-#[pyclass(module = "onrecord._core.table")]
-pub struct ParquetFile(Mutex<ArrowWriter<Vec<u8>>>);
+/// A file that is being made.
+pub struct ParquetFile {
+    exported: Exported,
+    /// Never locked: the mutex only lets Python hold the writer.
+    writer: Mutex<ArrowWriter<Vec<u8>>>,
+    failure: Option<ParquetError>,
+}
 
-#[pymethods]
 impl ParquetFile {
-    #[new]
-    fn new(name: &str) -> PyResult<Self> {
+    pub fn new(exported: Exported) -> PyResult<Self> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_max_row_group_bytes(Some(GROUP_BYTES));
         let writer = ArrowWriter::try_new(
             Vec::new(),
-            schema(table_named(name)?),
+            schema(exported.job.table),
             Some(properties.build()),
         );
-        Ok(Self(writer.map_err(failed)?.into()))
+        Ok(Self {
+            exported,
+            writer: writer.map_err(failed)?.into(),
+            failure: None,
+        })
     }
 
-    fn add(&mut self, py: Python, batch: &Batch) -> PyResult<Vec<u8>> {
-        self.bytes_after(py, |writer| writer.write(&batch.0))
+    fn writer(&mut self) -> &mut ArrowWriter<Vec<u8>> {
+        self.writer.get_mut().expect("it is never locked")
     }
 
-    fn finish(&mut self, py: Python) -> PyResult<Vec<u8>> {
-        self.bytes_after(py, |writer| writer.finish().map(drop))
+    fn write_waiting_rows(&mut self) {
+        let rows = batch(self.exported.job.table, self.exported.take_rows().columns);
+        if let Err(error) = self.writer().write(&rows) {
+            self.failure.get_or_insert(error);
+        }
     }
 }
 
-impl ParquetFile {
-    fn bytes_after(
-        &mut self,
-        py: Python,
-        step: impl FnOnce(&mut ArrowWriter<Vec<u8>>) -> Result<(), ParquetError> + Send,
-    ) -> PyResult<Vec<u8>> {
-        let writer = self.0.get_mut().expect("it is never locked");
-        py.detach(|| step(writer)).map_err(failed)?;
-        Ok(mem::take(writer.inner_mut()))
+impl Sink<Part> for ParquetFile {
+    fn take(&mut self, file: &Arc<Path>, part: Part) {
+        self.exported.take(file, part);
+        self.write_waiting_rows();
+    }
+
+    fn fail(&mut self, problem: Problem) {
+        self.exported.fail(problem);
+    }
+}
+
+impl Deliver for ParquetFile {
+    fn end(&mut self) {
+        self.write_waiting_rows();
+        if let Err(error) = self.writer().finish() {
+            self.failure.get_or_insert(error);
+        }
+    }
+
+    /// The bytes that come next in the file.
+    fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
+        match self.failure.take() {
+            Some(error) => Err(failed(error)),
+            None => mem::take(self.writer().inner_mut()).into_py_any(py),
+        }
+    }
+
+    fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
+        self.exported.finish(py)
     }
 }
 
