@@ -1,6 +1,5 @@
 //! A table as the bytes of a Parquet file.
 
-use std::mem;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -11,6 +10,7 @@ use parquet::file::properties::WriterProperties;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use super::arrow::{batch, schema};
 use crate::jobs::export::{Exported, Part};
@@ -19,6 +19,9 @@ use crate::scan::{Problem, Sink};
 
 /// Rows are held until their group is this large, compressed.
 const GROUP_BYTES: usize = 4 << 20;
+
+/// A page of this size is still in the processor's cache when it is compressed.
+const PAGE_BYTES: usize = 64 << 10;
 
 /// Prose never repeats, so a dictionary that grows past this is given up.
 const DICTIONARY_BYTES: usize = 32 << 10;
@@ -35,6 +38,7 @@ impl ParquetFile {
     pub fn new(exported: Exported) -> PyResult<Self> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
+            .set_data_page_size_limit(PAGE_BYTES)
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_max_row_group_bytes(Some(GROUP_BYTES));
         let writer = ArrowWriter::try_new(
@@ -82,10 +86,13 @@ impl Deliver for ParquetFile {
 
     /// The bytes that come next in the file.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
-        match self.failure.take() {
-            Some(error) => Err(failed(error)),
-            None => mem::take(self.writer().inner_mut()).into_py_any(py),
+        if let Some(error) = self.failure.take() {
+            return Err(failed(error));
         }
+        let written = self.writer().inner_mut();
+        let bytes = PyBytes::new(py, written);
+        written.clear();
+        bytes.into_py_any(py)
     }
 
     fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
