@@ -28,9 +28,24 @@ impl<C: Cursor> ConversationOf<C> {
             .position(|said| said.speaker == Speaker::User)
     }
 
-    /// The assistant's last words, footer included, unless it went on to use a tool.
+    /// The assistant's last words, footer included, unless it went on to use a tool or only greeted.
     pub fn final_text(&self) -> Result<Option<C::Str>> {
-        Ok(self.placed_final_text()?.map(|(_, text)| text))
+        let last = self.placed_final_text()?.filter(|_| !self.only_greets());
+        Ok(last.map(|(_, text)| text))
+    }
+
+    /// Whether the assistant used no tool, and spoke only before the question.
+    pub(super) fn only_greets(&self) -> bool {
+        let is_before = |question| self.final_parts().end <= question;
+        self.calls.is_empty()
+            && self.results.is_empty()
+            && self.first_user_part().is_some_and(is_before)
+    }
+
+    /// Whether the user spoke again after the assistant's last words.
+    pub fn goes_on_after_answer(&self) -> bool {
+        let mut later = self.said[self.final_parts().end..].iter();
+        later.any(|said| said.speaker == Speaker::User && !said.is_aside)
     }
 
     /// Which pieces of text make up the assistant's last words.

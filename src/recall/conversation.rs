@@ -231,10 +231,10 @@ impl<C: Cursor> ConversationOf<C> {
     }
 
     /// Searches the outputs that are the caller's own values, as they are now.
-    pub fn search_outputs(&mut self) -> Result<()> {
+    pub fn search_own_values(&mut self) -> Result<()> {
         self.results
             .iter_mut()
-            .try_for_each(|result| result.output.search())
+            .try_for_each(|result| result.output.search_own_value())
     }
 
     /// The uses of the tools that count as memory, each with its result.
@@ -255,6 +255,12 @@ impl<C: Cursor> ConversationOf<C> {
         packet
             .into_iter()
             .chain(results.map(|(_, result)| result.output.retrieved()))
+    }
+
+    /// Whether every part was read on which its calls and results may depend.
+    pub fn is_whole(&self) -> bool {
+        let skeleton = &self.skeleton;
+        skeleton.unread.len() == skeleton.unread_asides && !skeleton.lacks_lines
     }
 
     /// The parts that were dropped although they may matter: each one's pointer, and the reason.

@@ -19,7 +19,12 @@ pub enum Step<S> {
 impl<C: Cursor> ConversationOf<C> {
     /// All that was said and every use of a tool, in order.
     pub fn dialogue(&self) -> Result<Vec<Step<C::Str>>> {
-        let (question, answer) = (self.first_user_part(), self.final_parts());
+        let question = self.first_user_part();
+        let answer = if self.only_greets() {
+            0..0
+        } else {
+            self.final_parts()
+        };
         let mut steps = Vec::new();
         for (index, said) in self.said.iter().enumerate() {
             let speaker = match said.speaker {

@@ -165,7 +165,9 @@ def test_read_conversation():
         ([assistant(text("Looking."), call())], None),
         ([{"role": "assistant", "tool_calls": [{"name": "kip"}], "content": "Looking."}], None),
         ([assistant(text("Looking."), call(), output(1), text("A"), text("B"))], "A\nB"),
-        ([assistant("A"), assistant("B"), {"role": "user", "content": "Thanks."}], "B"),
+        ([user("Why?"), assistant("A"), assistant("B"), user("Thanks.")], "B"),
+        ([assistant(call(), output(1), text("A")), user("Thanks.")], "A"),
+        ([assistant("How can I help?"), user("I need a kiln.")], None),
     ],
 )
 def test_the_final_answer_comes_after_the_last_tool(messages, answer):

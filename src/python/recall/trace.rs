@@ -171,7 +171,7 @@ fn fields<'py, C: ToPython<'py>>(
     mut conversation: ConversationOf<C>,
     tools: Option<&[String]>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    conversation.search_outputs()?;
+    conversation.search_own_values()?;
     let text = conversation.final_text()?;
     let (answer, footer) = text.as_deref().map(split_footer).unzip();
     let assertions = first_citations(conversation.retrieved(tools))

@@ -35,7 +35,7 @@ pub fn check(conversation: &Conversation, tools: Option<&[String]>, sink: &mut D
     calls::check_each(conversation, sink);
     // What was not read may be the very call or result that seems to be missing.
     let skeleton = &conversation.skeleton;
-    let is_whole = skeleton.unread.len() == skeleton.unread_asides && !skeleton.lacks_lines;
+    let is_whole = conversation.is_whole();
     let has_every_turn = is_whole && !skeleton.starts_late;
     if is_whole {
         calls::check_pairing(conversation, sink);

@@ -28,6 +28,12 @@ pub(super) fn response<C: Cursor>(builder: &mut Builder<C>, body: Object<C>) -> 
     Ok(true)
 }
 
+/// Reads the words with which a model declines, which a message or a part has in place of text.
+pub(super) fn refusal<C: Cursor>(builder: &mut Builder<C>, holder: Object<C>) -> Result<()> {
+    let words = holder.get("refusal").filter(|words| words.is(Kind::String));
+    words.map_or(Ok(()), |words| builder.text(words))
+}
+
 /// Reads the calls that stand beside a message's content.
 pub(super) fn calls<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) -> Result<()> {
     if let Some(function) = message.get("function_call") {

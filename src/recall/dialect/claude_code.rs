@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::stray_calls;
+use super::{injected, stray_calls};
 use crate::diagnostic::Result;
 use crate::json::Cursor;
 use crate::recall::builder::Builder;
@@ -54,7 +54,12 @@ pub(super) fn item<C: Cursor>(
     }
     let first_call = builder.conversation.calls.len();
     match message {
-        Some(message) => builder.under("message", |builder| super::message(builder, message))?,
+        Some(message) => {
+            let is_meta = line.flag(["isMeta"])? == Some(true);
+            builder.under("message", |builder| {
+                injected::message(builder, message, is_meta)
+            })?;
+        }
         None if is_spoken => builder.unread("the line has no `message`"),
         None => {
             let shown = SHOWN.map(|key| line.get(key));

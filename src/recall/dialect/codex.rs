@@ -31,7 +31,7 @@ pub(super) fn item<C: Cursor>(
         "response_item" => builder.under("payload", |builder| {
             let item = payload.object()?;
             match item.word("type")?.as_deref() {
-                None | Some("message") => super::message(builder, item),
+                None | Some("message") => super::injected::message(builder, item, false),
                 // A log keeps the turns that were compacted.
                 Some("compaction") => Ok(()),
                 Some(kind) => super::typed_item(builder, item, kind),

@@ -12,6 +12,7 @@ mod chat;
 mod claude_code;
 mod codex;
 mod gemini;
+mod injected;
 mod langchain;
 mod lists;
 mod mcp;
@@ -119,6 +120,7 @@ fn message<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) -> Result<()
     }
     content(builder, message, part)?;
     builder.each(message, "parts", part)?;
+    chat::refusal(builder, message)?;
     chat::calls(builder, message)?;
     if !is_reported {
         let read = ["role", "content", "parts", "tool_calls", "function_call"];

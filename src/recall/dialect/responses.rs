@@ -74,7 +74,8 @@ pub(super) fn part<C: Cursor>(
             super::shown(builder, item);
         }
         "compaction" | "item_reference" => builder.skeleton().starts_late = true,
-        "reasoning" | "refusal" | "mcp_approval_request" | "mcp_approval_response" => {}
+        "refusal" => super::chat::refusal(builder, item)?,
+        "reasoning" | "mcp_approval_request" | "mcp_approval_response" => {}
         _ => return Ok(false),
     }
     Ok(true)

@@ -59,11 +59,12 @@ impl<C: Cursor> Output<C> {
     /// What it holds. A value that its owner may still change is not searched until someone asks.
     pub fn retrieved(&self) -> &Retrieved {
         static NOTHING: Retrieved = Retrieved::NOTHING;
+        debug_assert!(!self.is_unsearched, "its string has not been searched");
         self.retrieved.as_deref().unwrap_or(&NOTHING)
     }
 
     /// Searches an output that is one of the caller's own values, as that value is now.
-    pub(in crate::recall) fn search(&mut self) -> Result<()> {
+    pub(in crate::recall) fn search_own_value(&mut self) -> Result<()> {
         if let (Payload::Kept(kept), false) = (&self.payload, C::IS_TEXT) {
             let retrieved = Retrieved::in_output(&mut C::open(kept), self.is_error == Some(true))?;
             self.retrieved = Some(retrieved.into());
