@@ -161,6 +161,22 @@ def test_a_terminal_gets_neither_controls_nor_parquet(tmp_path):
         )
 
 
+@posix
+def test_out_that_is_standard_output_is_not_replaced(tmp_path):
+    log = write(tmp_path / "all.csv", b"first\n")
+    command = [sys.executable, "-m", "onrecord", "export", "votes", EXAMPLES, "--out"]
+    with log.open("ab") as appended:
+        subprocess.run([*command, "/dev/stdout"], stdout=appended, check=True)
+    assert log.read_bytes().startswith(b'first\n"file"')
+
+
+@pytest.mark.parametrize("name", ["votes.json", "votes.csv.gz", "votes.xlsx"])
+def test_a_suffix_of_no_known_format_needs_the_option(tmp_path, name):
+    arguments = "votes", EXAMPLES, "--out", tmp_path / name
+    assert (export(*arguments).exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert export(*arguments, "--format", "csv").exit_code == 0
+
+
 def test_parquet_needs_no_other_package(tmp_path):
     program = "import sys; sys.modules['pyarrow'] = None; from onrecord.cli import main; main()"
     command = [sys.executable, "-c", program, "export", "votes", EXAMPLES, "--out", "v.parquet"]

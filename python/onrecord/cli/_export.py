@@ -20,7 +20,8 @@ from onrecord.cli import _options, complain, exit_on
 from onrecord.cli._progress import progress_bar
 
 _SHOWN_FINDINGS = 20
-_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+_STDIN, _STDOUT = 0, 1
+_FORMATS = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 
 
 @click.command()
@@ -66,8 +67,11 @@ def export(
     whole or there are no records.
     """
     listing, options = Listing(paths), Options(jobs, tools, _SHOWN_FINDINGS, messages)
-    out = None if out == Path("-") else out
-    output = output or _FORMATS.get(out.suffix.lower() if out else "", "csv")
+    suffix = out.suffix.lower() if out else ""
+    if not (output := output or _FORMATS.get(suffix)):
+        raise click.UsageError(inert(f"{suffix} names no known format: give --format"))
+    if out == Path("-") or (out and _is_same_file(out, _STDOUT)):
+        out = None
     with _opened(out, listing) as file:
         if output == "parquet" and file.isatty():
             raise click.UsageError("Parquet is not for a terminal: give --out FILE")
@@ -101,7 +105,8 @@ def _opened(out: Path | None, listing: Listing) -> AbstractContextManager[Binary
         return out.open("wb")
     if not out.parent.is_dir():
         raise click.BadParameter(inert(f"there is no folder {out.parent}"), param_hint="--out")
-    if out.exists() and any(_is_same_file(out, file) for file in listing.files):
+    inputs = (_STDIN if file == STDIN else file for file in listing.files)
+    if out.exists() and any(_is_same_file(out, file) for file in inputs):
         raise click.BadParameter(inert(f"{out} is one of the files to read"), param_hint="--out")
     return replacing(out)
 
@@ -111,10 +116,10 @@ def _is_replaced(out: Path) -> bool:
     return out.is_file() or not out.exists()
 
 
-def _is_same_file(out: Path, file: str) -> bool:
+def _is_same_file(out: Path, file: str | int) -> bool:
     # A file that is missing is reported when its turn comes.
     with suppress(OSError):
-        return os.path.samestat(out.stat(), os.fstat(0) if file == STDIN else Path(file).stat())
+        return os.path.samestat(out.stat(), os.stat(file))  # noqa: PTH116
     return False
 
 
