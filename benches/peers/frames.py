@@ -18,7 +18,7 @@ records AS (
 )"""
 _JOINED = """
 SELECT $path AS file, c.line, conversation, tool, c.call_id, arguments,
-    r.line IS NOT NULL AS answered, is_error, output_bytes
+    r.line IS NOT NULL AS answered, is_error, output_bytes, 1::BIGINT AS "column"
 FROM calls c LEFT JOIN results r USING (line, call_id)
 ORDER BY c.nth
 """
@@ -137,6 +137,7 @@ def polars_plan(query: str, path: str) -> Any:
         answered=pl.col("output_bytes").is_not_null(),
         is_error=pl.lit(None, pl.Boolean),
         output_bytes="output_bytes",
+        column=pl.lit(1, pl.Int64),
     )
 
 

@@ -46,7 +46,7 @@ LOADERS = {
     "tiny": Testimony.from_json,
     "anthropic": read_conversation,
 }
-NOT_TEXT = {"line", "round", "answered", "is_error", "output_bytes"}
+NOT_TEXT = {"line", "round", "answered", "is_error", "output_bytes", "column"}
 
 
 def rows() -> Iterator[Row]:

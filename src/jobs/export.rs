@@ -75,10 +75,10 @@ impl Export {
         };
         match (self.table, record) {
             (Table::Decisions, Record::Decision(decision, omissions)) => {
-                council::add_decision(decision, omissions, entry.log_entry.as_ref(), add);
+                council::add_decision(decision, omissions, entry.log_entry.as_ref(), add, sink);
             }
-            (Table::Votes, Record::Decision(decision, _)) => {
-                council::add_votes(decision, add, sink);
+            (Table::Votes, Record::Decision(decision, omissions)) => {
+                council::add_votes(decision, omissions, add, sink);
             }
             (Table::Questions, Record::Decision(decision, omissions)) => {
                 council::add_questions_of_decision(decision, omissions, add, sink);
@@ -91,15 +91,17 @@ impl Export {
                 sink.report_unchecked(Code::TESTIMONY_REDACTED, "", message);
             }
             (Table::Conversations, Record::Conversation(conversation)) => {
-                conversations::add_conversation(conversation, tools, add);
+                conversations::add_conversation(conversation, entry.position.column, tools, add);
                 check_outputs(conversation, tools, sink);
             }
             (Table::Calls, Record::Conversation(conversation)) => {
-                conversations::add_calls(conversation, add);
+                conversations::add_calls(conversation, entry.position.column, add);
                 for (path, reason) in conversation.unread_parts() {
                     sink.report_unchecked(Code::PART_UNREAD, path, reason);
                 }
             }
+            // A line that a log could not take may be a record of any kind.
+            _ if entry.is_log => {}
             _ => return,
         }
         let wrong_values = entry.wrong_values.iter();

@@ -5,13 +5,16 @@ use super::{Cell, Type};
 /// Texts that follow each other in one buffer.
 #[derive(Debug, Default)]
 pub struct Strings {
-    /// All of them, in UTF-8.
-    pub bytes: Vec<u8>,
-    /// How many bytes each takes.
-    pub lengths: Vec<usize>,
+    bytes: Vec<u8>,
+    lengths: Vec<usize>,
 }
 
 impl Strings {
+    /// The UTF-8 of all the texts, and how many bytes each takes.
+    pub fn into_parts(self) -> (Vec<u8>, Vec<usize>) {
+        (self.bytes, self.lengths)
+    }
+
     fn with_room_for(bytes: usize, texts: usize) -> Self {
         Self {
             bytes: Vec::with_capacity(bytes),

@@ -17,6 +17,7 @@ pub(super) const CONVERSATIONS: &[Heading] = &[
     ("calls", Type::Integer),
     ("errors", Type::Integer),
     ("memories", Type::Integer),
+    ("column", Type::Integer),
 ];
 
 pub(super) const CALLS: &[Heading] = &[
@@ -27,16 +28,24 @@ pub(super) const CALLS: &[Heading] = &[
     ("answered", Type::Boolean),
     ("is_error", Type::Boolean),
     ("output_bytes", Type::Integer),
+    ("column", Type::Integer),
 ];
 
-/// Adds the conversation's row. If `tools` is given, only their outputs count as memory.
-pub fn add_conversation(conversation: &Conversation, tools: Option<&[String]>, add: AddRow) {
+/// Adds the conversation's row. It starts at `column` of its line. If `tools` is given, only their
+/// outputs count as memory.
+pub fn add_conversation(
+    conversation: &Conversation,
+    column: u64,
+    tools: Option<&[String]>,
+    add: AddRow,
+) {
     const READ: &str = "this text was read before";
     let final_text = conversation.final_text().expect(READ);
     let (answer, footer) = final_text.as_deref().map(split_footer).unzip();
     let footer = footer.flatten().unwrap_or_default();
     let status = match (conversation.failed_reason(), &answer) {
         (Some(_), _) => "failed",
+        (None, Some(_)) if conversation.goes_on_after_answer() => "continued",
         (None, Some(_)) => "answered",
         (None, None) => "unfinished",
     };
@@ -52,11 +61,12 @@ pub fn add_conversation(conversation: &Conversation, tools: Option<&[String]>, a
         Cell::count(conversation.calls.len()),
         Cell::count(errors.count()),
         Cell::count(first_citations(conversation.retrieved(tools)).count()),
+        Cell::Integer(column),
     ]);
 }
 
 /// Adds a row for each of the conversation's tool calls.
-pub fn add_calls(conversation: &Conversation, add: AddRow) {
+pub fn add_calls(conversation: &Conversation, column: u64, add: AddRow) {
     for used in conversation.tool_uses() {
         let Some(call) = used.call else { continue };
         let output = used.result.map(|result| &result.output);
@@ -65,9 +75,13 @@ pub fn add_calls(conversation: &Conversation, add: AddRow) {
             used.name().into(),
             used.id().into(),
             as_json(&call.arguments).into(),
-            output.is_some().into(),
+            // What was not read may be the result.
+            (output.is_some() || conversation.is_whole())
+                .then_some(output.is_some())
+                .into(),
             output.and_then(|output| output.is_error).into(),
             output.map(|output| Cell::count(output.size())).into(),
+            Cell::Integer(column),
         ]);
     }
 }

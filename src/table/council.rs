@@ -7,11 +7,11 @@ use foldhash::HashSet;
 
 use super::{AddRow, Cell, Heading, Type};
 use crate::diagnostic::{Code, Diagnostics, Fault};
-use crate::json::{Members, Text};
-use crate::schema::{Field, Gap, List, Timestamp, Word};
-use crate::witness::check::check_testimony;
+use crate::json::{self, Members, Text};
+use crate::schema::{Field, Gap, List, Load, Timestamp, Word};
+use crate::witness::check::{check_pointers, check_testimony, check_wholeness};
 use crate::witness::index::{
-    Attached, DecisionIndex, QuestionIndex, Resolved, resolve_decision, resolve_testimony,
+    Attached, DecisionIndex, QuestionIndex, Resolved, Unlisted, resolve_decision, resolve_testimony,
 };
 use crate::witness::model::{
     AgoraExchange, Asked, Decision, Omissions, Testimony, TestimonyRecord, WitnessQuestion,
@@ -60,9 +60,10 @@ pub fn add_decision(
     omissions: &Omissions,
     log_entry: Option<&Members>,
     add: AddRow,
+    sink: &mut Diagnostics,
 ) {
-    let beside = |key| log_entry?.string(key);
-    let created_at = beside("created_at").and_then(|time| Timestamp::parse(&time).ok());
+    let created_at = beside::<Timestamp>(log_entry, "created_at", sink);
+    let standing = beside::<Text>(log_entry, "standing", sink);
     // A download of one round does not tell what the others hold.
     let rounds = decision.rounds.known().filter(|_| !omissions.is_narrowed);
     let pointers = rounds.and_then(|_| all_pointers(decision));
@@ -74,16 +75,33 @@ pub fn add_decision(
     });
     add(&[
         text(&decision.id),
-        created_at.into(),
+        created_at.and_then(|time| time.known().copied()).into(),
         text(&decision.title),
         decision.category.as_ref().map(word).into(),
         decision.outcome.as_ref().map(word).into(),
         decision.vote_tally.as_ref().map(text).into(),
-        beside("standing").into(),
+        standing.as_ref().map(text).into(),
         rounds.map(|all| Cell::count(all.len())).into(),
         witnesses.map(|all| Cell::count(all.len())).into(),
         pointers.map(|all| Cell::count(all.len())).into(),
     ]);
+}
+
+/// The value that the log entry around a decision has under `key`. Reports one that is wrong.
+fn beside<'j, T: Load<'j>>(
+    log_entry: Option<&Members<'j>>,
+    key: &str,
+    sink: &mut Diagnostics,
+) -> Option<Field<T>> {
+    let read = json::read(log_entry?.get(key)?, Field::load);
+    read.inspect_err(|fault| {
+        sink.report(
+            Code::SCHEMA,
+            "",
+            format_args!("in the entry's `{key}`, {}", fault.message),
+        );
+    })
+    .ok()
 }
 
 /// The pointers of every round, unless some may be hidden.
@@ -95,8 +113,9 @@ fn all_pointers<'d, 'j>(decision: &'d Decision<'j>) -> Option<Vec<&'d Field<Witn
     Some(pointers)
 }
 
-/// Adds a row for each response of each round, and reports those that are redacted whole.
-pub fn add_votes(decision: &Decision, add: AddRow, sink: &mut Diagnostics) {
+/// Adds a row for each response of each round, and reports those that are absent or redacted.
+pub fn add_votes(decision: &Decision, omissions: &Omissions, add: AddRow, sink: &mut Diagnostics) {
+    check_wholeness(decision, omissions, sink);
     let id = text(&decision.id);
     report_redacted(&decision.rounds, "/rounds", sink);
     for (index, round) in decision.rounds.known_items() {
@@ -115,7 +134,7 @@ pub fn add_votes(decision: &Decision, add: AddRow, sink: &mut Diagnostics) {
     }
 }
 
-/// Adds a row for each pointer, and reports the testimonies that do not load.
+/// Adds a row for each pointer, and reports whatever keeps a question from having one.
 pub fn add_questions_of_decision(
     decision: &Decision,
     omissions: &Omissions,
@@ -134,7 +153,18 @@ pub fn add_questions_of_decision(
         let path = format_args!("/rounds/{index}/witness_questions");
         report_if_redacted(&round.witness_questions.0, path, sink);
     }
+    check_wholeness(decision, omissions, sink);
     let index = DecisionIndex::new(decision, &attached, omissions);
+    for witness in &index.witnesses {
+        if let (Ok(questions), Some(at)) = (&witness.questions, witness.attachment) {
+            sink.within(format_args!("/attachments/{at}/content"), |sink| {
+                report_hidden_questions(questions, sink)
+            });
+        }
+    }
+    report_only(&[Code::QUESTION_UNLISTED], sink, |sink| {
+        check_pointers(&index, omissions, false, sink)
+    });
     let mut pointers = index.pointers.iter();
     let resolved = resolve_decision(&index, |question| {
         let questions = pointers
@@ -150,19 +180,33 @@ pub fn add_questions_of_decision(
 /// Adds a row for each question, and reports what hides any others.
 pub fn add_questions_of_testimony(testimony: &Testimony, add: AddRow, sink: &mut Diagnostics) {
     let questions = QuestionIndex::new(testimony);
-    if questions.hides_questions() {
-        let mut keep = |fault: Fault| {
-            if [Code::BATCH_MALFORMED, Code::TESTIMONY_REDACTED].contains(&fault.code) {
-                sink.add(fault);
-            }
-        };
-        check_testimony(&questions, &mut Diagnostics::new(&mut keep));
-    }
+    report_hidden_questions(&questions, sink);
     let resolved = resolve_testimony(&questions, |question| {
         add_question(Cell::Null, Some(testimony), &question, add);
         Ok(())
     });
     resolved.expect("adding a row cannot fail");
+}
+
+fn report_hidden_questions(questions: &QuestionIndex, sink: &mut Diagnostics) {
+    let is_hidden_batch = |(_, how): &(_, _)| matches!(how, Unlisted::HiddenBatch);
+    if questions.hides_questions() || questions.unlisted_turns.iter().any(is_hidden_batch) {
+        let codes = [
+            Code::BATCH_MALFORMED,
+            Code::TESTIMONY_REDACTED,
+            Code::TURN_UNLISTED,
+        ];
+        report_only(&codes, sink, |sink| check_testimony(questions, sink));
+    }
+}
+
+/// Passes on those of the findings of `check` that have one of `codes`.
+fn report_only(codes: &[Code], sink: &mut Diagnostics, check: impl FnOnce(&mut Diagnostics)) {
+    check(&mut Diagnostics::new(&mut |fault: Fault| {
+        if codes.contains(&fault.code) {
+            sink.add(fault);
+        }
+    }));
 }
 
 fn add_question(decision: Cell, testimony: Option<&Testimony>, question: &Resolved, add: AddRow) {

@@ -128,9 +128,9 @@ def assert_conversations_agree(path):
         assert row["calls"] == len(listed)
         assert row["errors"] == sum(call["is_error"] is True for call in listed)
         ours = [
-            (c["tool"], c["call_id"], json.loads(c["arguments"]), c["answered"], c["is_error"])
+            (c["tool"], c["call_id"], json.loads(given), bool(c["answered"]), c["is_error"])
             for c in listed
-            if c["arguments"] is not None
+            if (given := c["arguments"]) is not None
         ]
         # A trace also has the results that have no call, and those have no arguments.
         tools = [tool for tool in read.trace.tools if tool.args is not None]

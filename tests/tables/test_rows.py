@@ -1,5 +1,6 @@
 """What the cells hold, also where a record is redacted, narrowed or wrong."""
 
+import json
 from datetime import UTC, datetime
 
 import pyarrow
@@ -152,3 +153,101 @@ def test_a_broken_line_of_a_log_fails_the_calls(tmp_path):
     with pytest.raises(pyarrow.ArrowInvalid, match=":4: error json-syntax"):
         rows("calls", path)
     assert len(partial_rows("calls", path)[0]) == 3
+
+
+@pytest.mark.parametrize("name", ["decisions", "votes", "questions"])
+def test_records_in_a_file_that_opens_as_a_log_fail_the_council_tables(save, name):
+    with pytest.raises(pyarrow.ArrowInvalid, match=":2: error schema"):
+        rows(name, save(USED[0], example()))
+
+
+@pytest.mark.parametrize("name", ["votes", "questions"])
+def test_rounds_that_a_record_lacks_are_warned_of(save, name):
+    decision = example()
+    one_round = decision | {"rounds": decision["rounds"][1:2]}
+    narrowed = {"id": decision["id"], "round": 2, "data": one_round}
+    assert "testimony-omitted" in partial_rows(name, save(narrowed))[1]
+    assert "record-empty" in partial_rows(name, save(decision | {"rounds": []}))[1]
+
+
+def test_a_question_that_no_round_points_to_is_warned_of(save):
+    path = save(replaced(example(), ("rounds", 1, "witness_questions"), []))
+    with pytest.warns(onrecord.IncompleteTableWarning, match="question-unlisted"):
+        assert len(rows("questions", path)) < 7
+
+
+def test_so_is_a_batch_that_readers_miss(save):
+    batch = "## Questions from the Council (round 1)\n\n### Artist\n> 1. Why?\n"
+    content = [{"type": "text", "text": batch}, {"type": "text", "text": "Be brief."}]
+    turns = [{"role": "user", "content": content}, {"role": "assistant", "content": "No."}]
+    testimony = GOOD | {"record": {"model": "example-model", "messages": turns, "max_tokens": 1}}
+    attachment = {"name": "witness-a.json", "note": "", "content": json.dumps(testimony)}
+    decision = {"id": "x", "title": "Hidden", "rounds": [], "attachments": [attachment]}
+    for record in (testimony, decision):
+        with pytest.warns(onrecord.IncompleteTableWarning, match="turn-unlisted"):
+            assert rows("questions", save(record)) == []
+
+
+@pytest.mark.parametrize("wrong", [{"created_at": "2026-11-02 14:05:11"}, {"standing": {"x": 1}}])
+def test_a_wrong_value_beside_a_decision_fails_its_table(save, wrong):
+    with pytest.raises(pyarrow.ArrowInvalid, match=f"in the entry's `{next(iter(wrong))}`"):
+        rows("decisions", save({"id": example()["id"], **wrong, "data": example()}))
+
+
+def test_calls_join_the_conversations_that_share_a_line(save):
+    path = save([{"messages": USED[:1]}, {"messages": USED}])
+    first, second = columns(rows("conversations", path), "line", "column")
+    assert first != second
+    assert set(columns(rows("calls", path), "line", "column")) == {second}
+
+
+def test_a_call_whose_result_may_be_unread_is_not_called_unanswered(save):
+    path = save([*USED[:2], {"role": "toolResult", "toolCallId": "a", "content": "ok"}])
+    assert {call["answered"] for call in partial_rows("calls", path)[0]} == {None}
+
+
+@pytest.mark.parametrize(
+    ("roles", "status", "answer"),
+    [
+        (["user", "assistant"], "answered", "1"),
+        (["user", "assistant", "user"], "continued", "1"),
+        (["assistant", "user"], "unfinished", None),
+        (["assistant"], "answered", "0"),
+    ],
+)
+def test_an_answer_follows_the_question(save, roles, status, answer):
+    path = save([{"role": role, "content": str(nth)} for nth, role in enumerate(roles)])
+    assert columns(rows("conversations", path), "status", "answer") == [(status, answer)]
+
+
+@pytest.mark.parametrize(
+    "refusing",
+    [{"content": None, "refusal": "No."}, {"content": [{"type": "refusal", "refusal": "No."}]}],
+)
+def test_a_refusal_is_an_answer(save, refusing):
+    path = save({"choices": [{"message": {"role": "assistant", **refusing}}]})
+    assert columns(rows("conversations", path), "status", "answer") == [("answered", "No.")]
+
+
+def codex_line(text):
+    message = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}
+    return {"type": "response_item", "payload": message}
+
+
+def claude_code_line(text, **more):
+    return {"type": "user", "sessionId": "s", "message": {"role": "user", "content": text}, **more}
+
+
+@pytest.mark.parametrize(
+    ("injected", "line"),
+    [
+        (codex_line("<environment_context>\n</environment_context>"), codex_line),
+        (codex_line("# AGENTS.md instructions for /srv/kiln"), codex_line),
+        (claude_code_line("Caveat", isMeta=True), claude_code_line),
+        (claude_code_line("<command-name>/clear</command-name>"), claude_code_line),
+    ],
+)
+def test_what_the_program_sent_in_the_users_name_is_not_the_question(save, injected, line):
+    path = save(injected, line("<task>Fix it</task>"))
+    (entry,), (row,) = onrecord.read(path), rows("conversations", path)
+    assert row["question"] == entry.record.question == "<task>Fix it</task>"

@@ -74,8 +74,9 @@ fn array(column: Column, data_type: &DataType) -> ArrayRef {
 
 #[allow(unsafe_code)]
 fn strings(texts: Strings, nulls: Option<NullBuffer>) -> ArrayRef {
-    let offsets = OffsetBuffer::from_lengths(texts.lengths);
+    let (bytes, lengths) = texts.into_parts();
+    let offsets = OffsetBuffer::from_lengths(lengths);
     // SAFETY: `Strings` is only ever given whole `str`s, each with its length, and a column has one
     // of them for each of its rows. Arrow's own check of the UTF-8 is slow on text beyond ASCII.
-    Arc::new(unsafe { LargeStringArray::new_unchecked(offsets, texts.bytes.into(), nulls) })
+    Arc::new(unsafe { LargeStringArray::new_unchecked(offsets, bytes.into(), nulls) })
 }

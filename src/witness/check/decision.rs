@@ -70,7 +70,8 @@ fn is_partly_redacted(round: &Field<CouncilRound>) -> bool {
     redactions.any()
 }
 
-fn check_wholeness(decision: &Decision, omissions: &Omissions, sink: &mut Diagnostics) {
+/// Reports a decision that lacks some or all of its rounds.
+pub fn check_wholeness(decision: &Decision, omissions: &Omissions, sink: &mut Diagnostics) {
     if omissions.is_narrowed {
         let message = format_args!("this is one round or one attachment alone: {HOW_TO_GET}");
         sink.report_unchecked(Code::TESTIMONY_OMITTED, "", message);

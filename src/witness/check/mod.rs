@@ -12,7 +12,8 @@ mod summary;
 mod testimony;
 mod votes;
 
-pub use decision::{HOW_TO_GET, check_decision};
+pub use decision::{HOW_TO_GET, check_decision, check_wholeness};
+pub use pointers::check_pointers;
 pub use testimony::check_testimony;
 
 use super::index::Mention;

@@ -36,7 +36,9 @@ struct Listed<'a> {
     ids: Vec<u32>,
 }
 
-pub(super) fn check_pointers(
+/// Reports pointers that lead astray, and questions that none leads to. If `ids_are_distinct`, also
+/// the ids that no question has.
+pub fn check_pointers(
     index: &DecisionIndex,
     omissions: &Omissions,
     ids_are_distinct: bool,
