@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from random import Random
 
 import pytest
 import zstandard
@@ -61,9 +62,11 @@ def test_a_record_may_be_128_levels_deep(tmp_path, layout, depth):
     assert [f.code for f in report.findings] == ["too-deep"] * (depth > 128) + ["schema"]
 
 
-# A child's own peak is in its status file: `ru_maxrss` starts from its parent's.
+# A child's own peak is in its status file: `ru_maxrss` starts from its parent's. Each thread takes
+# address space, so the child gets two cores on any machine.
 CAPPED = """
-import atexit, resource, sys
+import atexit, os, resource, sys
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 from onrecord.cli import main
 atexit.register(lambda: print(open("/proc/self/status").read(), file=sys.stderr))
@@ -73,7 +76,7 @@ main(sys.argv[1:])
 
 def capped(path, *command, output=subprocess.PIPE):
     """The exit status, all output and the peak memory of the command, with 1 GiB to address."""
-    command = [sys.executable, "-c", CAPPED, *(command or ["validate", "--jobs=2"]), path]
+    command = [sys.executable, "-c", CAPPED, *(command or ["validate"]), path]
     done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, timeout=120)
     peak = int(done.stderr.split("VmHWM:")[1].split()[0]) * 1024
     return done.returncode, (done.stdout or "") + done.stderr, peak
@@ -118,6 +121,23 @@ def test_memory_follows_neither_size_nor_findings(tmp_path, start, item, end, th
     assert status == 1
     assert f"{count:,} records: {count if invalid else 1:,} invalid" in output
     assert peak < 100e6
+
+
+@linux
+@pytest.mark.parametrize("output", ["csv", "parquet"])
+def test_the_memory_of_an_export_does_not_follow_the_size(tmp_path, output):
+    # Random titles, so that the rows are large even when they are compressed.
+    titles = (Random(seed).randbytes(4000).hex() for seed in range(1000))
+    block = lines(*({"id": "x", "title": title, "rounds": []} for title in titles))
+    peaks, out = [], tmp_path / "table"
+    for times in 10, 40:
+        path = write(tmp_path / "a", block * times)
+        status, _, peak = capped(path, "export", "decisions", f"--format={output}", f"--out={out}")
+        assert (status, out.stat().st_size > times * 3e6) == (0, True)
+        peaks.append(peak)
+    path.unlink()
+    out.unlink()
+    assert peaks[1] < peaks[0] + 50e6, peaks
 
 
 @linux
