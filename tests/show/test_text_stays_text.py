@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from base64 import b64encode
 from hashlib import sha256
 from typing import get_args
@@ -11,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from onrecord._core.table import spreadsheet_cell
+from onrecord._terminal import inert
 from onrecord._transcript.page import Page
 from onrecord._transcript.terminal import Terminal
 from onrecord._transcript.view import Passage, Section, Tone, Transcript
@@ -158,3 +161,12 @@ def test_no_field_of_a_record_reaches_a_heading_or_a_label(tmp_path, value):
     page = Parsed(html)
     assert {tag for tag, shown in page.texts if "FORGED" in shown} <= {"p", "blockquote", "bdi"}
     assert "FORGED" not in repr(page.tags).upper()
+
+
+def test_the_core_and_the_terminal_spell_out_the_same_characters():
+    # A surrogate cannot reach the core, and a quotation mark is doubled there.
+    codes = [*range(0x22), *range(0x23, 0xD800), *range(0xE000, sys.maxunicode + 1)]
+    text = "a" + "".join(map(chr, codes))
+    spelled, expected = spreadsheet_cell(text), f'"{inert(text)}"'
+    assert set(spelled) ^ set(expected) == set()
+    assert spelled.encode() == expected.encode()
