@@ -22,11 +22,16 @@ RULES = {rule.code: rule for rule in map(Rule._make, _core.RULES)}
 
 # These say that a part went unchecked, often for a lawful reason. Only `ignore` leaves them out.
 UNCHECKED = {
+    "arguments-not-json",
     "content-missing",
+    "footer-malformed",
+    "output-not-json",
     "part-unread",
     "record-empty",
+    "testimony-missing",
     "testimony-omitted",
     "testimony-redacted",
+    "turn-unlisted",
 }
 # These say that something could not be read or is not authentic. Nothing leaves them out.
 ALWAYS_REPORTED = {
@@ -47,7 +52,10 @@ def rule_of(code: str) -> Rule:
 
 
 def suppressed_codes(ignore: Codes, select: Codes) -> tuple[str, ...]:
-    """The codes to leave out. Raises ValueError for one that is unknown or cannot be ignored."""
+    """The codes to leave out.
+
+    Raises ValueError for a code that is unknown or cannot be ignored, and for an empty selection.
+    """
     if ignore is None and select is None:
         return ()
     ignored = _known(ignore or ())
@@ -55,7 +63,9 @@ def suppressed_codes(ignore: Codes, select: Codes) -> tuple[str, ...]:
         why = "it means that something could not be read, or is not authentic"
         raise ValueError(f"{min(refused)} cannot be ignored: {why}")
     if select is not None:
-        ignored |= RULES.keys() - _known(select) - UNCHECKED - ALWAYS_REPORTED
+        if not (selected := _known(select)):
+            raise ValueError("select is empty: give at least one code, or None for all findings")
+        ignored |= RULES.keys() - selected - UNCHECKED - ALWAYS_REPORTED
     return tuple(sorted(ignored))
 
 

@@ -17,6 +17,7 @@ from tests.witness.damage import downloads
 REDACTED = GOOD | {"record": MARKER}
 MISCOUNTED = example() | {"vote_tally": "4-1"}
 IGNORABLE = sorted(RULES.keys() - ALWAYS_REPORTED)
+UNRELATED = "recall-failed"
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def archive(tmp_path):
         ({"ignore": "tally-mismatch"}, ["time-order", "testimony-redacted"], 0),
         ({"ignore": iter(["time-order", "testimony-redacted"])}, ["tally-mismatch"], 1),
         ({"select": "time-order"}, ["time-order", "testimony-redacted"], 0),
-        ({"select": []}, ["testimony-redacted"], 0),
+        ({"select": UNRELATED}, ["testimony-redacted"], 0),
         ({"select": "time-order", "ignore": ["time-order", "testimony-redacted"]}, [], 0),
     ],
 )
@@ -55,7 +56,7 @@ def test_an_executor_makes_the_same_choice(archive):
 def test_check_makes_the_same_choice():
     assert onrecord.check(WARNED, ignore="time-order") == []
     assert onrecord.check(MISCOUNTED, select="tally-mismatch") == onrecord.check(MISCOUNTED) != []
-    assert [finding.code for finding in onrecord.check("{", select=[])] == ["json-syntax"]
+    assert [finding.code for finding in onrecord.check("{", select=UNRELATED)] == ["json-syntax"]
 
 
 def test_a_lawful_redaction_can_pass_strict(tmp_path):
@@ -73,21 +74,56 @@ def test_nothing_hides_what_was_not_read(tmp_path):
     write(tmp_path / "b.zip", b"PK\x03\x04")
     everything = onrecord.validate(tmp_path)
     assert everything.codes.keys() >= {"schema", "unknown-record", "json-syntax", "file-unread"}
-    assert onrecord.validate(tmp_path, select=[], ignore=IGNORABLE) == everything
+    assert onrecord.validate(tmp_path, select=UNRELATED, ignore=IGNORABLE) == everything
 
 
 @given(downloads)
 def test_select_leaves_a_finding_on_every_unchecked_record(tmp_path_factory, value):
     path = write(tmp_path_factory.getbasetemp() / "selected.jsonl", lines(value))
-    report = onrecord.validate(path, select=[])
+    report = onrecord.validate(path, select=UNRELATED)
     assert report.unchecked == onrecord.validate(path).unchecked
     assert not report.unchecked or report.codes.keys() & UNCHECKED
+
+
+def chat(arguments="{}", output="ok", answer="Done."):
+    call = {"id": "a", "type": "function", "function": {"name": "f", "arguments": arguments}}
+    return [
+        {"role": "user", "content": "Who?"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "a", "content": output},
+        {"role": "assistant", "content": answer},
+    ]
+
+
+MISSPELLED = "## Questions from the council (round 1)\n\n### Artist\n> 1. Why?\n"
+TURNS = [{"role": "user", "content": MISSPELLED}, {"role": "assistant", "content": "No."}]
+PARTLY_CHECKED = {
+    "testimony-missing": example() | {"attachments": []},
+    "turn-unlisted": GOOD | {"record": {"model": "m", "max_tokens": 1, "messages": TURNS}},
+    "output-not-json": chat(output=repr([{"id": "C-1", "schema_ref": "kip://core/Person"}])),
+    "arguments-not-json": chat(arguments='{"order_id": "W9999"'),
+    "footer-malformed": chat(answer='Ada.\n<memory_meta>{"found": tru</memory_meta>'),
+}
+
+
+@pytest.mark.parametrize("code", PARTLY_CHECKED)
+def test_only_ignore_hides_that_a_check_could_not_run(code):
+    value = PARTLY_CHECKED[code]
+    assert code in {finding.code for finding in onrecord.check(value, select=UNRELATED)}
+    assert code not in {finding.code for finding in onrecord.check(value, ignore=code)}
+
+
+@pytest.mark.parametrize("function", [onrecord.validate, onrecord.verify, onrecord.check])
+@pytest.mark.parametrize("empty", [list, set, iter])
+def test_an_empty_selection_is_refused(archive, function, empty):
+    with pytest.raises(ValueError, match="select is empty"):
+        function(archive, select=empty(()))
 
 
 def test_nothing_hides_a_forgery_or_moves_the_pin(tmp_path):
     log, pin = example_log(), tmp_path / "pin"
     log.stored["GOV-2026-0001"]["vote_tally"] = "0-5"
-    report = verify_log(tmp_path, log, select=[], ignore=IGNORABLE, pin=pin)
+    report = verify_log(tmp_path, log, select=UNRELATED, ignore=IGNORABLE, pin=pin)
     assert (codes(report), report.invalid, report.suppressed) == (["content-mismatch"], 1, 1)
     assert not pin.exists()
 
@@ -95,7 +131,7 @@ def test_nothing_hides_a_forgery_or_moves_the_pin(tmp_path):
 def test_verify_may_be_given_only_some_contents(tmp_path):
     log = example_log()
     del log.stored["GOV-2026-0001"]
-    assert codes(verify_log(tmp_path, log, select=[])) == ["content-missing"]
+    assert codes(verify_log(tmp_path, log, select=UNRELATED)) == ["content-missing"]
     files = tmp_path / "chain.json", tmp_path / "contents.json", "--trust", tmp_path / "trust.json"
     assert run("verify", *files, "--strict", "--ignore", "content-missing")[0] == 0
 
