@@ -5,6 +5,7 @@ from os import PathLike
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from onrecord import _core
+from onrecord._report import Finding
 
 StrPath: TypeAlias = str | PathLike[str]
 Tools: TypeAlias = str | Iterable[str] | None
@@ -12,6 +13,26 @@ STDIN = "-"
 
 _Batch = TypeVar("_Batch")
 _Outcome = TypeVar("_Outcome")
+
+
+class Extracted(NamedTuple):
+    """A record as the core hands it over: with its first findings, and the counts of them all."""
+
+    file: str
+    line: int
+    kind: str
+    text: bytes
+    findings: list[Finding]
+    errors: int
+    warnings: int
+    # Only if an earlier record starts on the same line.
+    column: int | None
+    id: str | None
+    # These two are what its download says, and are not signed.
+    created_at: str | None
+    standing: str | None
+    # Only for a log, whose text is an array: the line on which each of its items starts.
+    item_lines: list[int]
 
 
 class Progress(NamedTuple):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from onrecord import _core
-from onrecord._archive import Options, StrPath, Tools, tool_names
+from onrecord._archive import Extracted, Options, StrPath, Tools, tool_names
 from onrecord._errors import ArchiveError, RecordError
 from onrecord._report import Finding
 from onrecord._validation import NO_RECORDS, unmatched_pointer
@@ -49,15 +49,15 @@ def _entries(listing: _core.Listing, options: Options) -> Iterator[Entry]:
     with closing(_core.extract(listing, options, None)) as scan:
         while goes_on:
             records, _, goes_on = scan.advance()
-            for extracted in records:
-                file, line, kind, text, findings = extracted[:5]
-                if kind in loaders or findings:
+            for extracted in map(Extracted._make, records):
+                load = loaders.get(extracted.kind)
+                if load or extracted.findings:
                     has_records = True
                     try:
-                        record = loaders[kind](text) if kind in loaders else None
+                        record = load(extracted.text) if load else None
                     except RecordError:
                         record = None
-                    yield Entry(file, line, record, tuple(findings))
+                    yield Entry(extracted.file, extracted.line, record, tuple(extracted.findings))
         problems, matched = scan.finish()
     if not (problems or has_records):
         raise ArchiveError(NO_RECORDS)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::validate::Validate;
 use crate::diagnostic::{Diagnostics, Fault, Position, Severity};
+use crate::json::Reader;
 use crate::record::{Entry, Reading, Record};
 use crate::report::{Finding, FindingMaker};
 use crate::scan::{Job, Outbox, Problem, Sink};
@@ -14,10 +15,14 @@ pub struct Extracted {
     /// Where it starts.
     pub position: Position,
     /// `testimony`, `decision`, `conversation`, `redacted`, `chain`, `skipped` or `unreadable`;
-    /// or `elsewhere` for a neighbour of the wanted line, of which only the position is given.
+    /// or `elsewhere` for a neighbour of the wanted line, and `unidentified` for a broken record
+    /// that may have had the wanted id. Of those two, only the position is given.
     pub kind: &'static str,
     /// Its text, with its wrappers. Empty unless it is one of the first three kinds.
+    /// That of a log is an array of the items that could be read.
     pub json: String,
+    /// If it is a log, the line on which each of those items starts.
+    pub item_lines: Vec<u64>,
     /// The first of its findings.
     pub findings: Vec<Finding>,
     /// How many errors it has in all.
@@ -33,11 +38,12 @@ pub struct Extracted {
 }
 
 impl Extracted {
-    fn new(position: Position, kind: &'static str, json: &str) -> Self {
+    fn new(position: Position, kind: &'static str) -> Self {
         Self {
             position,
             kind,
-            json: json.to_owned(),
+            json: String::new(),
+            item_lines: Vec::new(),
             findings: Vec::new(),
             errors: 0,
             warnings: 0,
@@ -74,24 +80,34 @@ impl Job for Extract {
 
     fn visit(&self, entry: &Entry, output: &mut Outbox<Extracts>) {
         output.pointer_matched |= entry.is_pointed_at;
-        let stands_on = |line| (entry.position.line..=entry.last_line()).contains(&line);
+        let stands_on = |line| (entry.position.line..=last_line(entry)).contains(&line);
         if let Some(line) = self.line.filter(|&line| !stands_on(line)) {
             return note_neighbour(entry.position, line, &mut output.records);
         }
         let id = entry.id();
         if self.id.is_some() && self.id.as_deref() != id.as_deref() {
+            if id.is_none() && (entry.record.is_err() || !entry.wrong_values.is_empty()) {
+                output.weight += size_of::<Extracted>();
+                let unidentified = Extracted::new(entry.position, "unidentified");
+                output.records.push(unidentified);
+            }
             return;
         }
-        let (kind, json) = match entry.record {
+        let (kind, json) = match &entry.record {
             Ok(Record::Testimony(_)) => ("testimony", entry.whole),
             Ok(Record::Decision(..)) => ("decision", entry.whole),
+            Ok(Record::Conversation(_)) if is_unreadable_log(entry) => ("unreadable", ""),
             Ok(Record::Conversation(_)) => ("conversation", entry.json),
             Ok(Record::Redacted) => ("redacted", ""),
             Ok(Record::Skipped) if entry.is_part_of_chain() => ("chain", ""),
             Ok(Record::Skipped) => ("skipped", ""),
             Err(_) => ("unreadable", ""),
         };
-        let mut record = Extracted::new(entry.position, kind, json);
+        let mut record = Extracted::new(entry.position, kind);
+        match entry.is_log && kind == "conversation" {
+            true => (record.json, record.item_lines) = log_items(json, entry.position.line),
+            false => record.json = json.to_owned(),
+        }
         let downloaded = |key| Some(entry.log_entry.as_ref()?.string(key)?.into());
         record.id = id.map(Into::into);
         record.created_at = downloaded("created_at");
@@ -124,11 +140,48 @@ impl Job for Extract {
     }
 }
 
+/// The last line of a record. The text of a log lacks its broken lines, but its faults name them.
+fn last_line(entry: &Entry) -> u64 {
+    let last_fault = entry.wrong_values.last().filter(|_| entry.is_log);
+    let broken = last_fault.and_then(|fault| fault.path.split('/').nth(1)?.parse().ok());
+    entry.last_line().max(broken.unwrap_or(0))
+}
+
+/// Whether it is a log with broken or unknown lines, and with nothing that was said or called.
+fn is_unreadable_log(entry: &Entry) -> bool {
+    let (true, Ok(Record::Conversation(log))) = (entry.is_log, &entry.record) else {
+        return false;
+    };
+    (!entry.wrong_values.is_empty() || log.unread_parts().next().is_some())
+        && log.dialogue().is_ok_and(|steps| steps.is_empty())
+}
+
+/// The items of a log as one array, and the line of each. As an array they are read as they were
+/// checked, whereas a first item on its own may pass for another form, or for none.
+fn log_items(text: &str, mut line: u64) -> (String, Vec<u64>) {
+    let newlines = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64;
+    let (mut array, mut lines) = (String::with_capacity(text.len() + 2), Vec::new());
+    let mut rest = text;
+    array.push('[');
+    while !rest.is_empty() {
+        let mut reader = Reader::new(rest);
+        reader.skip().expect("a log keeps only what it has read");
+        let spaced;
+        (spaced, rest) = rest.split_at(reader.offset());
+        let item = spaced.trim_ascii_start();
+        array.extend([if lines.is_empty() { "" } else { "," }, item]);
+        line += newlines(spaced);
+        lines.push(line - newlines(item));
+    }
+    array.push(']');
+    (array, lines)
+}
+
 fn note_neighbour(position: Position, wanted: u64, records: &mut Vec<Extracted>) {
     match records.last_mut() {
         Some(last) if last.position.line > wanted => {}
         Some(last) if position.line < wanted => last.position = position,
-        _ => records.push(Extracted::new(position, "elsewhere", "")),
+        _ => records.push(Extracted::new(position, "elsewhere")),
     }
 }
 

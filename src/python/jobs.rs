@@ -113,7 +113,7 @@ fn extract(
 }
 
 impl Deliver for Queue {
-    /// The fields of each `onrecord._transcript.build.Extracted`.
+    /// The fields of each `onrecord._archive.Extracted`.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
         let records = PyList::empty(py);
         for (file, record) in self.records.drain(..) {
@@ -134,6 +134,7 @@ impl Deliver for Queue {
                 record.id,
                 record.created_at,
                 record.standing,
+                record.item_lines,
             ))?;
         }
         records.into_py_any(py)

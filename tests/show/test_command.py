@@ -55,6 +55,24 @@ def test_an_id_that_no_record_has_is_an_error(output):
     assert result.stderr.endswith(": no record has the id 'GOV'\n")
 
 
+@pytest.mark.parametrize(
+    "broken",
+    [compact(example())[:-9], compact(example() | {"id": 7}), compact({"id": example()["id"]})],
+    ids=["cut off", "wrong id", "unknown kind"],
+)
+def test_id_tells_of_the_records_that_may_have_had_it(tmp_path, broken):
+    path = tmp_path / "a.jsonl"
+    path.write_text(f"{compact(example() | {'id': 'other'})}\n{broken}\n", encoding="utf-8")
+    result = run(path, "--id", example()["id"])
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert result.stderr.startswith(f"warning: an unreadable record was passed over, at {path}:2\n")
+    assert result.stderr.endswith(f": no readable record has the id {example()['id']!r}\n")
+    path.write_text(f"{path.read_text(encoding='utf-8')}{broken}\n", encoding="utf-8")
+    result = run(path, "--id", "other")
+    assert (result.exit_code, kinds(result)) == (0, ["Decision"])
+    assert "2 unreadable records were passed over, the first at " in result.stderr
+
+
 def test_records_that_share_a_line_are_told_apart():
     places = re.findall(r"File ┆ (\S+)", run_alone(LINE.strip() + LINE).stdout.decode())
     assert places == ["-:1", f"-:1:{len(LINE)}"]

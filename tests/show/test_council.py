@@ -3,8 +3,8 @@ import json
 import pytest
 
 from onrecord import _core
-from onrecord._archive import Options, follow
-from onrecord._transcript.build import Extracted, transcribe
+from onrecord._archive import Extracted, Options, follow
+from onrecord._transcript.build import transcribe
 from onrecord.witness import Decision
 from onrecord.witness._model import UNREADABLE
 from tests.cases import (

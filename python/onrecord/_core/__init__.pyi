@@ -73,7 +73,4 @@ def validate(listing: Listing, chosen: Options, format: str) -> Scan[str, Report
 # On the way, it gives the fields of each `Extracted`. Its outcome is the problems.
 def extract(
     listing: Listing, chosen: Options, line: int | None, id: str | None = None
-) -> Scan[
-    list[tuple[str, int, str, bytes, list[Finding], *tuple[Any, ...]]],
-    tuple[tuple[str, ...], bool],
-]: ...
+) -> Scan[list[tuple[Any, ...]], tuple[tuple[str, ...], bool]]: ...

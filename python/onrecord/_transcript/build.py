@@ -1,60 +1,25 @@
 """From a record of any kind to its transcript."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from onrecord._report import Finding
+from onrecord._archive import Extracted
+from onrecord._errors import RecordError
 from onrecord._transcript.findings import Findings
 from onrecord._transcript.view import Passage, Transcript
-
-
-class Extracted(NamedTuple):
-    """A record as the core hands it over: with its first findings, and the counts of them all."""
-
-    file: str
-    line: int
-    kind: str
-    text: bytes
-    findings: list[Finding]
-    errors: int
-    warnings: int
-    # Only if an earlier record starts on the same line.
-    column: int | None
-    id: str | None
-    # These two are what its download says, and are not signed.
-    created_at: str | None
-    standing: str | None
 
 
 def transcribe(
     record: Extracted, tools: Sequence[str] | None = None, *, only_witnesses: bool = False
 ) -> Transcript:
     """The transcript of a record, with each of its findings in it once."""
-    findings, text = Findings(record.findings, record.errors, record.warnings), record.text
-    # Each kind imports its own models, which takes longer than showing a record does.
-    match record.kind:
-        case "testimony":
-            from onrecord._transcript.council import transcribe_testimony
-
-            transcript = transcribe_testimony(text, findings)
-        case "decision":
-            from onrecord._transcript.council import transcribe_decision
-
-            transcript = transcribe_decision(text, findings, only_witnesses=only_witnesses)
-        case "conversation":
-            from onrecord._transcript.recall import transcribe_conversation
-
-            transcript = transcribe_conversation(text, findings, tools)
-        case "redacted":
-            transcript = Transcript("Redacted record", [])
-        case "chain":
-            why = Passage("fact", "Skipped", "It is for `onrecord verify` to check", remark=True)
-            transcript = Transcript("Part of a signed log", [why])
-        case "skipped":
-            why = Passage("fact", "Skipped", "It is neither a decision nor a test", remark=True)
-            transcript = Transcript("Log entry", [why])
-        case _:
-            transcript = Transcript("Unreadable record", [])
+    findings = Findings(record)
+    try:
+        transcript = _of_its_kind(record, findings, tools, only_witnesses=only_witnesses)
+    except RecordError as error:
+        # One record must not cost the rest of the archive.
+        findings = Findings(record)
+        why = Passage("gap", "Not shown", str(error), remark=True)
+        transcript = Transcript("Unreadable record", [why])
     # What is no longer in force says so first, and in the contents, before any outcome is read.
     is_in_force = record.standing in (None, "in_force")
     titles = [passage for passage in transcript.summary if passage.tone == "title"]
@@ -72,3 +37,33 @@ def transcribe(
         title=transcript.title if is_in_force else f"({record.standing}) {transcript.title or ''}",
         findings=findings.total(),
     )
+
+
+def _of_its_kind(
+    record: Extracted, findings: Findings, tools: Sequence[str] | None, *, only_witnesses: bool
+) -> Transcript:
+    text = record.text
+    # Each kind imports its own models, which takes longer than showing a record does.
+    match record.kind:
+        case "testimony":
+            from onrecord._transcript.council import transcribe_testimony
+
+            return transcribe_testimony(text, findings)
+        case "decision":
+            from onrecord._transcript.council import transcribe_decision
+
+            return transcribe_decision(text, findings, only_witnesses=only_witnesses)
+        case "conversation":
+            from onrecord._transcript.recall import transcribe_conversation
+
+            return transcribe_conversation(text, findings, tools)
+        case "redacted":
+            return Transcript("Redacted record", [])
+        case "chain":
+            why = Passage("fact", "Skipped", "It is for `onrecord verify` to check", remark=True)
+            return Transcript("Part of a signed log", [why])
+        case "skipped":
+            why = Passage("fact", "Skipped", "It is neither a decision nor a test", remark=True)
+            return Transcript("Log entry", [why])
+        case _:
+            return Transcript("Unreadable record", [])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from onrecord import _core
-from onrecord._archive import Options, follow
+from onrecord._archive import Extracted, Options, follow
 from onrecord._terminal import inert, wants_color
 from onrecord._validation import NO_RECORDS, unmatched_pointer
 from onrecord.cli import _options, exit_on
@@ -86,8 +86,11 @@ def show(
         problems = problems or unmatched_pointer(messages, matched)
     for file, why in listing.unread:
         click.echo(inert(f"warning: {file} was not read: {why}"), err=True)
+    if passed_over := printer.passed_over():
+        click.echo(inert(f"warning: {passed_over}"), err=True)
     if not (printer.started or problems):
-        why = printer.why_nothing() if id is None else f"no record has the id {id!r}"
+        none = "no readable record" if passed_over or listing.unread else "no record"
+        why = printer.why_nothing() if id is None else f"{none} has the id {id!r}"
         problems = [f"{paths[0]}: {why}" if len(paths) == 1 else why]
     exit_on(problems)
 
@@ -142,9 +145,10 @@ class _Printer:
         self._tools = tools
         self._only_witnesses = only_witnesses
         self._before = self._after = 0
+        self._unidentified, self._first_unidentified = 0, ""
 
     def print(self, records: Iterable[tuple[Any, ...]]) -> None:
-        from onrecord._transcript.build import Extracted, transcribe
+        from onrecord._transcript.build import transcribe
 
         for record in map(Extracted._make, records):
             if self._line and record.line > self._line:
@@ -153,9 +157,22 @@ class _Printer:
             if record.kind == "elsewhere":
                 self._before = record.line
                 continue
+            if record.kind == "unidentified":
+                self._unidentified += 1
+                self._first_unidentified = (
+                    self._first_unidentified or f"{record.file}:{record.line}"
+                )
+                continue
             self.started = True
             with _collector_paused():
                 self._display(transcribe(record, self._tools, only_witnesses=self._only_witnesses))
+
+    def passed_over(self) -> str:
+        """What to say of the broken records that may have had the wanted id, if there were any."""
+        count, first = self._unidentified, self._first_unidentified
+        if count > 1:
+            return f"{count:,} unreadable records were passed over, the first at {first}"
+        return first and f"an unreadable record was passed over, at {first}"
 
     def why_nothing(self) -> str:
         nearest = [f"on line {line}" for line in (self._before, self._after) if line]
