@@ -74,7 +74,7 @@ impl LogFile {
             if text.is_empty() {
                 return;
             }
-            let mut reader = Reader::new(text);
+            let mut reader = Reader::at_item(text);
             let line = position.line as usize;
             let read = reader.spanned(|json| json.attempt(|json| self.log.add_line(line, json)));
             match read {

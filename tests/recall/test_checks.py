@@ -23,6 +23,7 @@ from tests.recall.builders import (
     reply,
     text,
     tool,
+    user,
 )
 
 FOUND = footer(found=True)

@@ -71,3 +71,12 @@ def test_a_record_comes_before_the_input_ends():
             assert (run.stdout.read().strip(), run.wait(120)) == (b"a", 0)
         finally:
             run.kill()
+
+
+def test_a_log_is_as_deep_as_the_list_of_its_lines(tmp_path):
+    for depth, codes in [(126, []), (127, ["too-deep"])]:
+        deep = '{"role": "user", "content": "Why?", "x": ' + "[" * depth + "]" * depth + "}"
+        text = '{"role": "system", "content": "Be brief."}\n' + deep
+        (entry,) = onrecord.read(write(tmp_path / "log.jsonl", text.encode()))
+        assert entry.record
+        assert [finding.code for finding in entry.findings] == codes

@@ -78,6 +78,14 @@ impl<'j> Reader<'j> {
         }
     }
 
+    /// A reader at the start of `json`, which counts as an item of an array.
+    pub fn at_item(json: &'j str) -> Self {
+        Self {
+            depth: 1,
+            ..Self::new(json)
+        }
+    }
+
     /// How many bytes have been consumed. After [`Reader::peek`], where the next value starts.
     #[inline(always)]
     pub fn offset(&self) -> usize {
