@@ -82,6 +82,7 @@ class Call:
         self._calls = 1
 
     def warm_up(self) -> object:
+        self._calls = 1
         (args,) = self._arguments()
         start = perf_counter()
         result = self._function(*args)
