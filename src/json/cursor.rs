@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use super::{Kind, Reader, Text};
+use super::{Kind, Reader, Text, strings};
 use crate::diagnostic::Result;
 
 /// A position at a JSON-like value. Every method but [`Cursor::kind`] consumes the value.
@@ -128,8 +128,14 @@ impl<'j> Cursor for Reader<'j> {
     /// The string was checked when it was kept, so only its escapes are left to deal with.
     #[inline(always)]
     fn kept_string(token: &&'j str) -> Result<Cow<'j, str>> {
-        let spelled = &token.as_bytes()[1..token.len() - 1];
-        Ok(Text::from_token(token, memchr::memchr(b'\\', spelled).is_some()).get())
+        // Most are a few letters, for which a call would take longer than the search.
+        let has_escapes = match token.as_bytes() {
+            short if short.len() < 16 => {
+                short.iter().fold(false, |any, &byte| any | (byte == b'\\'))
+            }
+            long => strings::glance(long, 1).is_none() && memchr::memchr(b'\\', long).is_some(),
+        };
+        Ok(Text::from_token(token, has_escapes).get())
     }
 
     #[inline]

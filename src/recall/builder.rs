@@ -36,8 +36,14 @@ pub(super) struct Progress {
 
 impl<C: Cursor> Default for Builder<C> {
     fn default() -> Self {
+        // Most conversations then never grow their lists.
+        const USUAL_CALLS: usize = 8;
+        let mut conversation = ConversationOf::new(Skeleton::default());
+        conversation.calls.reserve(USUAL_CALLS);
+        conversation.results.reserve(USUAL_CALLS);
+        conversation.skeleton.places.reserve(4 * USUAL_CALLS);
         Self {
-            conversation: ConversationOf::new(Skeleton::default()),
+            conversation,
             progress: Progress::default(),
         }
     }

@@ -93,6 +93,15 @@ impl<'c, C: Cursor> Pairing<'c, C> {
         self.made += self.calls[self.made..].iter().take_while(is_before).count();
         let (id, name) = (result.id.as_deref(), result.name.as_deref());
         let is_only_open = self.made == self.answered + 1;
+        // Nearly every result answers the call just before it, which needs no list.
+        if let [.., last] = &self.calls[..self.made]
+            && is_only_open
+            && self.results[self.made - 1].is_none()
+            && id.is_some_and(|id| last.id.as_deref() == Some(id))
+            && self.turns.leads_to(last.turn, result.turn)
+        {
+            return Some(self.made - 1);
+        }
         let mut pick = |by: By, id| self.first(by, by.key(id, name)?, result);
         match (id, name) {
             _ if result.answers == Answers::LastCall => Some(self.made - 1),

@@ -25,6 +25,10 @@ pub(super) struct Places {
 }
 
 impl Places {
+    pub fn reserve(&mut self, places: usize) {
+        self.segments.reserve(places);
+    }
+
     /// Goes down one step, and gives the place to come back to.
     #[inline]
     pub fn enter(&mut self, key: &'static str, index: Option<usize>) -> Place {
