@@ -251,3 +251,10 @@ def test_what_the_program_sent_in_the_users_name_is_not_the_question(save, injec
     path = save(injected, line("<task>Fix it</task>"))
     (entry,), (row,) = onrecord.read(path), rows("conversations", path)
     assert row["question"] == entry.record.question == "<task>Fix it</task>"
+
+
+@pytest.mark.parametrize("carry", [dict, json.dumps])
+def test_an_output_has_one_size_whatever_carries_it(save, carry):
+    content = carry({"structuredContent": "a\nb"})
+    path = save([*USED[:2], {"role": "tool", "tool_call_id": "a", "content": content}])
+    assert rows("calls", path)[0]["output_bytes"] == 3

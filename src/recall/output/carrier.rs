@@ -225,7 +225,8 @@ impl<C: Cursor> Output<C> {
         if starts_as_mcp_result(&text) {
             let read = |json: &mut _| Node::<Reader>::read(json, "", Ahead::MESSAGE);
             let result = json::read(&text, read).and_then(|node| Output::if_mcp(node.object()?));
-            if let Ok(Some(result)) = result {
+            if let Ok(Some(mut result)) = result {
+                result.payload.unescape_strings();
                 return result.into_owned();
             }
         }

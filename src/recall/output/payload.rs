@@ -77,6 +77,18 @@ impl Payload<Reader<'_>> {
         }
     }
 
+    /// Makes each string that it keeps into text, which a copy would otherwise take for JSON.
+    pub(super) fn unescape_strings(&mut self) {
+        match self {
+            Self::Blocks(blocks) => blocks.iter_mut().for_each(Self::unescape_strings),
+            Self::Kept(json) if json.starts_with('"') => {
+                *self =
+                    Self::Prose(Reader::kept_string(json).expect("this string was read before"));
+            }
+            _ => {}
+        }
+    }
+
     /// The text of each block, with any escapes that JSON put into it.
     pub(in crate::recall) fn spellings(&self) -> impl Iterator<Item = &str> {
         self.blocks().iter().filter_map(|block| match block {
