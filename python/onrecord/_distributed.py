@@ -60,6 +60,7 @@ def _merged(earlier: Report, later: Report, max_findings: int | None) -> Report:
         problems=earlier.problems + later.problems,
         uncalled_tools=tuple(t for t in earlier.uncalled_tools if t in later.uncalled_tools),
         suppressed=earlier.suppressed + later.suppressed,
+        unconfirmed=earlier.unconfirmed + later.unconfirmed,
         needs_verify=earlier.needs_verify or later.needs_verify,
         pointer_matched=earlier.pointer_matched or later.pointer_matched,
     )

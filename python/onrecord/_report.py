@@ -43,7 +43,9 @@ class Report:
     `invalid` counts the records with an error, and `unchecked` those that could not be checked
     whole. `skipped` counts the log entries of other types, `ignored` the files in folders that were
     not read, and `calls` the tool calls in conversations. `codes` counts the findings by code, and
-    `suppressed` those that `ignore` or `select` left out.
+    `suppressed` those that `ignore` or `select` left out. `unconfirmed` counts the ids and claims
+    of agents that could not be checked, because they may rest on an image, on earlier turns or on
+    something else that the record does not hold.
 
     `problems` says why any files could not be read whole. `uncalled_tools` are the names given as
     `tools` that no call had. `needs_verify` tells that links or other parts of a signed log were
@@ -64,6 +66,7 @@ class Report:
     needs_verify: bool = False
     pointer_matched: bool = False
     suppressed: int = 0
+    unconfirmed: int = 0
 
     @property
     def errors(self) -> int:

@@ -10,6 +10,7 @@ pub struct Diagnostics<'s> {
     /// The path of the part that is being checked.
     part: String,
     is_unchecked: bool,
+    unconfirmed: u64,
 }
 
 impl<'s> Diagnostics<'s> {
@@ -19,6 +20,7 @@ impl<'s> Diagnostics<'s> {
             pass_on,
             part: String::new(),
             is_unchecked: false,
+            unconfirmed: 0,
         }
     }
 
@@ -34,6 +36,17 @@ impl<'s> Diagnostics<'s> {
         fault.path.insert_str(0, &self.part);
         self.is_unchecked |= fault.code.leaves_unchecked();
         (self.pass_on)(fault);
+    }
+
+    /// Counts an id or a claim that nothing in the record supports, but that may rest on something
+    /// which the record does not hold. It is neither a fault nor known to be right.
+    pub fn count_unconfirmed(&mut self) {
+        self.unconfirmed += 1;
+    }
+
+    /// How often [`Diagnostics::count_unconfirmed`] was called.
+    pub fn unconfirmed(&self) -> u64 {
+        self.unconfirmed
     }
 
     /// Runs `check` on the part at `path`, from which its own paths start.

@@ -98,7 +98,7 @@ pub fn tally_entry<T: Default + AsMut<Tally>>(
     };
     let mut sink = Diagnostics::new(&mut keep);
     check(&mut sink);
-    let is_unchecked = sink.is_unchecked();
+    let (is_unchecked, unconfirmed) = (sink.is_unchecked(), sink.unconfirmed());
     let is_skipped = matches!(entry.record, Ok(Record::Skipped)) && !is_invalid;
     let tally = output.as_mut();
     let counts = Counts {
@@ -108,6 +108,7 @@ pub fn tally_entry<T: Default + AsMut<Tally>>(
         skipped: is_skipped.into(),
         ignored: 0,
         calls: entry.calls(),
+        unconfirmed,
     };
     tally.counts += counts;
     tally.pointer_matched |= entry.is_pointed_at;

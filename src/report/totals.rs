@@ -25,11 +25,13 @@ pub struct Counts {
     pub ignored: u64,
     /// The tool calls in conversations.
     pub calls: u64,
+    /// The ids and claims that may rest on something which their record does not hold.
+    pub unconfirmed: u64,
 }
 
 impl Counts {
     /// Each count after its name, in the order that reports give them.
-    pub fn named(self) -> [(&'static str, u64); 6] {
+    pub fn named(self) -> [(&'static str, u64); 7] {
         [
             ("records", self.records),
             ("invalid", self.invalid),
@@ -37,6 +39,7 @@ impl Counts {
             ("skipped", self.skipped),
             ("ignored", self.ignored),
             ("calls", self.calls),
+            ("unconfirmed", self.unconfirmed),
         ]
     }
 }
@@ -49,6 +52,7 @@ impl std::ops::AddAssign for Counts {
         self.skipped += other.skipped;
         self.ignored += other.ignored;
         self.calls += other.calls;
+        self.unconfirmed += other.unconfirmed;
     }
 }
 

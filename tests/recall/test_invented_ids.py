@@ -1,11 +1,13 @@
 """`id-not-seen`."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import onrecord
-from tests.recall.builders import assistant, call, carried, codes, output, text, tool, user
+from tests.archive.support import lines, run, write
+from tests.recall.builders import assistant, call, carried, codes, footer, output, text, tool, user
 
 NOT_SEEN = ["id-not-seen"]
 
@@ -138,8 +140,35 @@ def test_the_agent_and_the_future_supply_nothing_and_an_id_is_reported_once():
         ([{"type": "web_search_call", "id": "w", "status": "completed"}], {}),
     ],
 )
-def test_the_check_is_skipped_after_what_the_record_does_not_spell_out(earlier, members):
-    assert codes(passing({"id": "K1LN7"}, *earlier, **members)) == []
+def test_an_id_is_unconfirmed_after_what_the_record_does_not_spell_out(earlier, members, tmp_path):
+    record = passing({"ids": ["K1LN7", "OAK42"]}, user(text("It is OAK42.")), *earlier, **members)
+    report = onrecord.validate(write(tmp_path / "a.jsonl", lines(record)))
+    assert (report.codes, report.unconfirmed) == ({}, 1)
+
+
+def test_an_image_does_not_excuse_an_id_that_was_passed_before_it(tmp_path):
+    record = passing({"id": "K1LN7"})
+    record["messages"] += [tool(output("", "z")), user({"type": "image", "source": {}})]
+    report = onrecord.validate(write(tmp_path / "a.jsonl", lines(record)))
+    assert (report.codes, report.unconfirmed) == ({"id-not-seen": 1}, 0)
+
+
+def test_claims_that_may_rest_on_earlier_turns_are_unconfirmed(tmp_path):
+    record = {"input": [user(text("Where?")), assistant(text(f"P-9.{footer(found=True)}"))]}
+    assert codes(record) == ["found-without-retrieval", "cited-not-retrieved"]
+    late = record | {"previous_response_id": "resp_1"}
+    report = onrecord.validate(write(tmp_path / "a.jsonl", lines(late)))
+    assert (report.codes, report.unconfirmed) == ({}, 2)
+
+
+def test_every_report_counts_what_is_unconfirmed(tmp_path):
+    for name in ("a.jsonl", "b.jsonl"):
+        write(tmp_path / name, lines(passing({"id": "K1LN7"}, previous_response_id="resp_1")))
+    with ThreadPoolExecutor(2) as executor:
+        assert onrecord.validate(tmp_path, executor=executor).unconfirmed == 2
+    assert json.loads(run("validate", tmp_path, "--format", "json")[1])["unconfirmed"] == 2
+    status, out, _ = run("validate", tmp_path, "--strict")
+    assert (status, out.split("; ")[-1]) == (0, "2 ids or claims unconfirmed\n")
 
 
 def test_many_ids_in_much_text():

@@ -20,7 +20,7 @@ from onrecord.cli._progress import progress_bar
 # What each format asks of the core: its own format, and how many findings to keep as objects.
 CORE_FORMATS = {"text": ("text", 100), "json": ("json", 0), "github": ("json", 0)}
 _LOG_KEYS = ("head", "head_hash", "entries", "contents_checked", "retroactive")
-_KEYS_IF_ANY = ("suppressed", "uncalled_tools", "problems")
+_KEYS_IF_ANY = ("unconfirmed", "suppressed", "uncalled_tools", "problems")
 _COLORS = {"error": "red", "warning": "yellow"}
 
 # Does the job. It is given what shows progress, and what takes the findings as JSON.
@@ -106,11 +106,14 @@ def _summary(report: Report) -> str:
     calls = f" with {count(report.calls, 'tool call')}" if report.calls else ""
     ignored = f"; {count(report.ignored, 'file')} ignored" if report.ignored else ""
     suppressed = f"; {count(report.suppressed, 'finding')} left out" if report.suppressed else ""
+    claims = "id or claim" if report.unconfirmed == 1 else "ids or claims"
+    unconfirmed = f"; {report.unconfirmed:,} {claims} unconfirmed" if report.unconfirmed else ""
+    is_clean = not (report.warnings or report.unchecked or report.unconfirmed)
     return click.style(
         f"{count(report.records, 'record')}{calls}: {report.invalid:,} invalid, "
         f"{report.unchecked:,} unchecked, {report.skipped:,} skipped; "
         f"{count(report.errors, 'error')}, {count(report.warnings, 'warning')}"
-        f"{suppressed}{ignored}{'; incomplete' if report.problems else ''}",
-        fg="red" if not report.ok else "yellow" if report.warnings or report.unchecked else "green",
+        f"{unconfirmed}{suppressed}{ignored}{'; incomplete' if report.problems else ''}",
+        fg="red" if not report.ok else "green" if is_clean else "yellow",
         bold=True,
     )

@@ -1,5 +1,7 @@
 //! Whether a KIP memory returned what the answer says that it did.
 
+use std::fmt::Arguments;
+
 use foldhash::HashSet;
 
 use crate::diagnostic::{Code, Diagnostics, quote};
@@ -20,6 +22,10 @@ pub(super) fn check(
     sink: &mut Diagnostics,
 ) {
     let pointer = conversation.pointer(place);
+    let mut report = |code, message: Arguments| match conversation.skeleton.starts_late {
+        true => sink.count_unconfirmed(),
+        false => sink.report(code, &pointer, message),
+    };
     let mut results = conversation.memory_results(tools);
     if footer.is_some_and(|footer| footer.found == Some(true))
         && !results.any(|(used, result)| found_something(used.call, result.output.retrieved()))
@@ -31,7 +37,7 @@ pub(super) fn check(
         let message = format_args!(
             "the footer says `found: true`, but no tool returned a row, hit or element{profile}"
         );
-        sink.report(Code::FOUND_WITHOUT_RETRIEVAL, &pointer, message);
+        report(Code::FOUND_WITHOUT_RETRIEVAL, message);
     }
 
     // Without a sign of KIP, `A-1` is more likely a road or a steak sauce. Brain writes a packet
@@ -56,7 +62,7 @@ pub(super) fn check(
     }
     for id in named_ids(answer).filter(|id| unseen.remove(id)) {
         let message = format_args!("the answer names {}, which nothing retrieved", quote(id));
-        sink.report(Code::CITED_NOT_RETRIEVED, &pointer, message);
+        report(Code::CITED_NOT_RETRIEVED, message);
     }
 }
 

@@ -19,12 +19,9 @@ use crate::recall::place::Place;
 use crate::recall::words::for_each_word;
 
 pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
-    let first_opaque = conversation.skeleton.first_opaque;
-    let calls = conversation.calls.iter();
-    let calls = calls.take_while(|call| first_opaque.is_none_or(|opaque| call.place <= opaque));
     let mut used = HashSet::default();
     let mut passed = Vec::new();
-    for call in calls {
+    for call in &conversation.calls {
         for (key, id) in ids_in_arguments(call) {
             let lowered = id.to_ascii_lowercase();
             if used.insert(hash(&lowered)) {
@@ -70,6 +67,11 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
     let mut may_be_counterparty = !runs.is_empty() && conversation.has_counterparty();
     for (call, key, id, _) in runs.iter().map(|run| &passed[run.index]) {
         if EntityKind::of(id) == Some(EntityKind::Concept) && mem::take(&mut may_be_counterparty) {
+            continue;
+        }
+        let skeleton = &conversation.skeleton;
+        if skeleton.starts_late || skeleton.first_opaque.is_some_and(|seen| seen < call.place) {
+            sink.count_unconfirmed();
             continue;
         }
         let (label, id, key) = (call_label(call), quote(id), quote(key));

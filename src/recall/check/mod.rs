@@ -33,13 +33,9 @@ pub fn check(conversation: &Conversation, tools: Option<&[String]>, sink: &mut D
     }
     calls::check_each(conversation, sink);
     // What was not read may be the very call or result that seems to be missing.
-    let skeleton = &conversation.skeleton;
     let is_whole = conversation.is_whole();
-    let has_every_turn = is_whole && !skeleton.starts_late;
     if is_whole {
         calls::check_pairing(conversation, sink);
-    }
-    if has_every_turn {
         invented::check(conversation, sink);
     }
     report_unread_outputs(conversation, tools, footer.is_some(), sink);
@@ -49,7 +45,7 @@ pub fn check(conversation: &Conversation, tools: Option<&[String]>, sink: &mut D
     if let Some(flaw) = footer.and_then(|footer| footer.flaw) {
         sink.report(Code::FOOTER_MALFORMED, conversation.pointer(place), flaw);
     }
-    if has_every_turn {
+    if is_whole {
         grounding::check(conversation, tools, (place, &answer), footer, sink);
     }
 }
