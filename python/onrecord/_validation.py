@@ -132,7 +132,8 @@ def expecting_records(report: Report, messages: str | None) -> Report:
     if report.problems:
         return report
     if report.records:
-        return replace(report, problems=unmatched_pointer(messages, report.pointer_matched))
+        unmatched = unmatched_pointer(messages, report.pointer_matched)
+        return replace(report, problems=unmatched) if unmatched else report
     skipped = USE_VERIFY if report.needs_verify else "log entries of other types"
     problem = f"{NO_RECORDS}, only {skipped}" if report.skipped else NO_RECORDS
     return replace(report, problems=(problem,))

@@ -110,7 +110,9 @@ impl Framer {
     /// Fills `block`, and tells whether another follows. After an error, its units still count.
     pub fn next(&mut self, block: &mut Block) -> io::Result<bool> {
         block.units.clear();
-        let (mut filled, mut wanted) = (0, self.block_bytes);
+        // The start of a record that is left over must not crowd out the new bytes.
+        let left_over = self.unread.len().min(self.block_bytes);
+        let (mut filled, mut wanted) = (0, left_over + self.block_bytes);
         let cut = loop {
             block.grow_to(wanted)?;
             filled = self.fill(&mut block.bytes[..wanted], filled);

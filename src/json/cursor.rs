@@ -97,7 +97,7 @@ pub trait Cursor: Sized {
     }
 
     /// Skips the value and keeps it.
-    #[inline]
+    #[inline(always)]
     fn keep(&mut self) -> Result<Self::Kept> {
         Ok(self.keeping(Self::skip)?.1)
     }
@@ -144,6 +144,11 @@ impl<'j> Cursor for Reader<'j> {
     #[inline]
     fn kind(&mut self) -> Result<Kind> {
         self.peek()
+    }
+
+    #[inline(always)]
+    fn json_kind(&mut self) -> Result<Option<Kind>> {
+        self.peek().map(Some)
     }
 
     #[inline(always)]

@@ -67,7 +67,6 @@ impl<'j> Children<'j> {
     fn read(json: &'j str, parent: Spot) -> Result<(Self, usize)> {
         let (mut children, mut last) = (Self::default(), parent);
         let mut pass = |child: &mut Reader| -> Result<Spot> {
-            child.peek()?;
             let offset = parent.offset + child.offset();
             let between = &json.as_bytes()[last.offset..offset];
             let line = last.line + memchr::memchr_iter(b'\n', between).count() as u64;

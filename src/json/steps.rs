@@ -35,27 +35,46 @@ fn past_sign(json: &[u8], at: usize, sign: u8) -> Option<usize> {
     (json.get(at) == Some(&sign)).then(|| past_blanks(json, at + 1))
 }
 
-/// Past `before_key`, `key` in quotes, and a colon, to the value.
+/// Past `spelling`.
 #[inline(always)]
-pub fn expected_key(json: &[u8], at: usize, before_key: u8, key: &str) -> Option<usize> {
-    let start = past_sign(json, at, before_key)?;
-    let length = key.len() + 3;
-    match json.get(start..)?.get(..=length)? {
-        [b'"', spelled @ .., b'"', b':', next] if spelled == key.as_bytes() => Some(match next {
-            ..=b' ' => past_blanks(json, start + length),
-            _ => start + length,
-        }),
-        _ => None,
-    }
+pub fn literal(json: &[u8], at: usize, spelling: &str) -> Option<usize> {
+    let end = at + spelling.len();
+    (json.get(at..end)? == spelling.as_bytes()).then_some(end)
 }
 
-/// Past `before_key`, a short key without escapes, and a colon. Also tells where the key stands.
+/// Past `before_key`, and a key that with its quotes and its colon is `spelled` so, to the value.
+#[inline(always)]
+pub fn expected_key(json: &[u8], at: usize, before_key: u8, spelled: &str) -> Option<usize> {
+    let end = literal(json, past_sign(json, at, before_key)?, spelled)?;
+    Some(past_blanks(json, end))
+}
+
+/// Past `before_key`, a key without escapes, and a colon. Also tells where the key stands.
+#[inline(always)]
+pub fn plain_key(json: &[u8], at: usize, before_key: u8) -> Option<(Range<usize>, usize)> {
+    let start = past_sign(json, at, before_key)?;
+    key_within(json.get(start..)?, json, start)
+}
+
+/// The same for a key of under 16 bytes, which is not at the very end. The compiler then knows how
+/// many bytes are at hand, and leaves out half of the work.
 #[inline(always)]
 pub fn short_key(json: &[u8], at: usize, before_key: u8) -> Option<(Range<usize>, usize)> {
     let start = past_sign(json, at, before_key)?;
-    json.get(start).filter(|&&first| first == b'"')?;
-    let end = start + 2 + glance(json, start + 1)?;
-    (json.get(end) == Some(&b':')).then(|| (start + 1..end - 1, past_blanks(json, end + 1)))
+    key_within(json.get(start..)?.first_chunk::<19>()?, json, start)
+}
+
+/// `near` are bytes of `json` from `start` on.
+#[inline(always)]
+fn key_within(near: &[u8], json: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
+    let inside = near.strip_prefix(b"\"")?;
+    let length = glance(inside, 0)?;
+    let (key, after) = (start + 1..start + 1 + length, start + length + 3);
+    match (inside.get(length + 1)?, inside.get(length + 2)?) {
+        (b':', b'!'..) => Some((key, after)),
+        (b':', _) => Some((key, past_blanks(json, after))),
+        _ => None,
+    }
 }
 
 /// Past a number of at most nine digits, without a sign, fraction or exponent. Also gives it.
@@ -134,7 +153,10 @@ macro_rules! members {
     ($reader:expr, |$value:ident| { $($key:expr => $read:expr,)* } else |$other:pat_param| $rest:expr) => {
         'object: {
             let mut object = $reader.open_object()?;
-            $($reader.member_if(&mut object, $key, #[inline(always)] |$value| $read)?;)*
+            $(
+                let key = ($key, concat!('"', $key, "\":"));
+                $reader.member_if(&mut object, key, #[inline(always)] |$value| $read)?;
+            )*
             if $reader.ends(&object) {
                 break 'object Ok(());
             }

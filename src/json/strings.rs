@@ -5,7 +5,7 @@
 //! They only ever accept: a string that is wrong or unusual is left to the parser.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x32, u8x64};
 
 /// How many bytes are looked at together.
 pub const BLOCK: usize = 64;
@@ -312,6 +312,11 @@ pub fn load<S: Simd>(simd: S, bytes: &[u8], at: usize) -> u8x64<S> {
         let lanes = u8x64::load_array(simd, std::array::from_fn(|lane| lane as u8));
         let overlap = (at + BLOCK - bytes.len()) as u8;
         return u8x64::load_array_ref(simd, last).swizzle_dyn_precise(lanes + overlap);
+    }
+    if let Some((first, last)) = bytes[at..].first_chunk().zip(bytes.last_chunk()) {
+        let [first, last] = [first, last].map(|half| u8x32::load_array_ref(simd, half));
+        let lanes = u8x32::load_array(simd, std::array::from_fn(|lane| lane as u8));
+        return first.combine(last.swizzle_dyn_precise(lanes + (at + BLOCK - bytes.len()) as u8));
     }
     let mut padded = [0; BLOCK];
     padded[..bytes.len() - at].copy_from_slice(&bytes[at..]);

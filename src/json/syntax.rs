@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use jiter::{JiterError, JiterErrorType, JsonErrorType};
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
 
 use super::MAX_DEPTH;
 use crate::diagnostic::{Code, Fault, Result};
@@ -38,10 +38,13 @@ pub(super) fn refused(error: JiterError, json: &str, start: usize) -> Box<Fault>
     }
 }
 
-/// The fault for something at `offset` of `json` that starts no value.
+/// The fault for `json` if no value starts at `offset`.
 #[cold]
 pub(super) fn no_value(json: &str, offset: usize) -> Box<Fault> {
     let rest = &json.as_bytes()[offset..];
+    if let Err(ended) = Jiter::new(rest).peek() {
+        return refused(ended, json, offset);
+    }
     let cause = match rest {
         [0, ..] => NUL_BYTES,
         _ if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") => {

@@ -314,7 +314,7 @@ impl<'j> Conversation<'j> {
     fn read_lines(text: &'j str) -> Result<Self> {
         let (mut builder, mut reader) = (Builder::default(), Reader::new(text));
         for index in 0.. {
-            if reader.rest().trim_ascii().is_empty() {
+            if !reader.next_value() {
                 break;
             }
             let line = dialect::read_item_at(&mut builder, "", index, &mut reader);

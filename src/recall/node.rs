@@ -47,19 +47,13 @@ impl<C: Cursor> Node<C> {
     /// Reads the next value, which stands under `key`.
     #[inline(always)]
     pub fn read(cursor: &mut C, key: &str, ahead: Ahead) -> Result<Self> {
-        Ok(Self::read_parts(cursor, key, ahead)?())
-    }
-
-    /// Gives what puts the node together, so that it can be built in its place and never moved.
-    #[inline(always)]
-    fn read_parts(cursor: &mut C, key: &str, ahead: Ahead) -> Result<impl FnOnce() -> Self> {
         let kind = cursor.json_kind()?;
-        let (mut children, mut retrieved) = (OnceCell::new(), None);
+        let (mut children, mut retrieved) = (None, None);
         let ((), kept) = cursor.keeping(
             #[inline(always)]
             |value| match (kind, ahead) {
                 (Some(Kind::Object | Kind::Array), Ahead::Levels(levels @ 1..)) if C::IS_TEXT => {
-                    Self::read_children(value, levels - 1).map(|read| children = read.into())
+                    Self::read_children(value, levels - 1, children.insert(Self::room()))
                 }
                 (Some(Kind::Object), Ahead::Data) if C::IS_TEXT => {
                     Retrieved::in_data(value).map(|read| retrieved = Some(Box::new(read)))
@@ -67,43 +61,61 @@ impl<C: Cursor> Node<C> {
                 _ => value.skip(),
             },
         )?;
-        let key = ShortKey::new(key);
-        Ok(
-            #[inline(always)]
-            move || Self {
-                key,
-                kept,
-                kind,
-                children,
-                retrieved: retrieved.into(),
-            },
-        )
+        Ok(Self {
+            children: children.map_or_else(OnceCell::new, OnceCell::from),
+            retrieved: retrieved.into(),
+            ..Self::unread(ShortKey::new(key), kept, kind)
+        })
     }
 
-    fn read_children(cursor: &mut C, levels: usize) -> Result<Vec<Self>> {
+    #[inline(always)]
+    fn unread(key: ShortKey, kept: C::Kept, kind: Option<Kind>) -> Self {
+        Self {
+            key,
+            kept,
+            kind,
+            children: OnceCell::new(),
+            retrieved: None.into(),
+        }
+    }
+
+    #[inline(always)]
+    fn room() -> Vec<Self> {
         const USUAL_MEMBERS: usize = 6;
-        let mut children = Vec::with_capacity(USUAL_MEMBERS);
+        Vec::with_capacity(USUAL_MEMBERS)
+    }
+
+    fn read_children(cursor: &mut C, levels: usize, children: &mut Vec<Self>) -> Result<()> {
         match cursor.kind()? {
             Kind::Array => cursor.array(
                 #[inline(always)]
-                |item| {
-                    Self::read_parts(item, "", Ahead::Levels(levels))
-                        .map(|item| push_made(&mut children, item))
-                },
+                |item| Self::read_child(item, "", || Ahead::Levels(levels), children),
             ),
             _ => cursor.object(
                 #[inline(always)]
-                |value, key| {
-                    let ahead = match value.json_kind()? {
-                        Some(Kind::Object | Kind::Array) => Ahead::under(key, levels),
-                        _ => Ahead::Nothing,
-                    };
-                    Self::read_parts(value, key, ahead)
-                        .map(|member| push_made(&mut children, member))
-                },
+                |value, key| Self::read_child(value, key, || Ahead::under(key, levels), children),
             ),
-        }?;
-        Ok(children)
+        }
+    }
+
+    #[inline(always)]
+    fn read_child(
+        cursor: &mut C,
+        key: &str,
+        ahead: impl FnOnce() -> Ahead,
+        children: &mut Vec<Self>,
+    ) -> Result<()> {
+        match cursor.json_kind()? {
+            Some(Kind::Object | Kind::Array) => {
+                let child = Self::read(cursor, key, ahead())?;
+                push_made(children, || child);
+            }
+            kind => {
+                let (key, kept) = (ShortKey::new(key), cursor.keep()?);
+                push_made(children, || Self::unread(key, kept, kind));
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -166,7 +178,13 @@ impl<C: Cursor> Node<C> {
         if let Some(children) = self.children.get() {
             return Ok(children);
         }
-        let children = Self::read_children(&mut self.cursor(), Ahead::MAX_LEVELS)?;
+        self.read_late()
+    }
+
+    #[inline(never)]
+    fn read_late(&self) -> Result<&[Self]> {
+        let mut children = Self::room();
+        Self::read_children(&mut self.cursor(), Ahead::MAX_LEVELS, &mut children)?;
         Ok(self.children.get_or_init(|| children))
     }
 
@@ -251,11 +269,16 @@ impl<'n, C: Cursor> Object<'n, C> {
 
     #[inline(always)]
     pub fn any_with_key<const N: usize>(self, keys: [&str; N]) -> Option<(&str, &'n Node<C>)> {
-        for key in keys {
-            if let Some(member) = self.get(key) {
-                return Some((key, member));
-            }
+        // In a loop, each key would be hashed as the program runs, and not as it is compiled.
+        macro_rules! first_of {
+            ($($index:literal)*) => {$(
+                if let Some(&key) = keys.get($index) && let Some(member) = self.get(key) {
+                    return Some((key, member));
+                }
+            )*};
         }
+        const { assert!(N <= 8) };
+        first_of!(0 1 2 3 4 5 6 7);
         None
     }
 

@@ -23,7 +23,7 @@ const MAX_PIECE_WEIGHT: usize = 256 << 10;
 
 /// How many threads to use: those `chosen`, or else one for each core.
 pub fn thread_count(chosen: Option<NonZeroUsize>) -> usize {
-    let threads = chosen.or(thread::available_parallelism().ok());
+    let threads = chosen.or_else(|| thread::available_parallelism().ok());
     threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
 }
 

@@ -1,6 +1,6 @@
 //! Values that take one of a few forms: a word from a fixed list, null, a flag, or text.
 
-use super::{Field, Load, Save};
+use super::{Field, Load, Save, load_in_place};
 use crate::diagnostic::{Fault, Result, quote};
 use crate::json::{Kind, Reader, Text, Writer};
 
@@ -85,6 +85,7 @@ macro_rules! words {
 pub(crate) use words;
 
 impl Load<'_> for bool {
+    #[inline(always)]
     fn load(reader: &mut Reader) -> Result<Self> {
         reader.boolean()
     }
@@ -147,9 +148,20 @@ pub enum TextOr<'j, T> {
 
 impl<'j, T: Load<'j>> Load<'j> for TextOr<'j, T> {
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
-        match reader.peek()? {
-            Kind::String => reader.text().map(Self::Text),
-            _ => T::load(reader).map(Self::Value),
+        load_in_place(reader)
+    }
+
+    #[inline(always)]
+    fn blank() -> Option<Self> {
+        T::blank().map(Self::Value)
+    }
+
+    #[inline(always)]
+    fn load_into(&mut self, reader: &mut Reader<'j>) -> Result<()> {
+        match (reader.peek()?, self) {
+            (Kind::String, blank) => reader.text().map(|text| *blank = Self::Text(text)),
+            (_, Self::Value(blank)) => blank.load_into(reader),
+            (_, Self::Text(_)) => unreachable!("a blank is never text"),
         }
     }
 }

@@ -131,7 +131,7 @@ impl<T> Field<T> {
         reader: &mut Reader<'j>,
         known: impl FnOnce(&mut Self, &mut Reader<'j>) -> Result<()>,
     ) -> Result<()> {
-        if matches!(reader.rest(), [b'"', b'[' | b'\\', ..] | [..=b' ', ..])
+        if matches!(reader.rest(), [b'"', b'[' | b'\\', ..])
             && let Some(marker) = take_marker(reader)?
         {
             *self = Self::Redacted(marker);
@@ -148,7 +148,6 @@ impl<T> Field<T> {
 
 #[cold]
 fn take_marker(reader: &mut Reader) -> Result<Option<Marker>> {
-    reader.peek()?;
     if !matches!(
         reader.rest(),
         [b'"', b'[', ..] | [b'"', b'\\', b'u', b'0', b'0', b'5', ..]

@@ -65,7 +65,7 @@ impl<'a> WitnessId<'a> {
     const MAX_BYTES: usize = 64;
 
     /// Reads an id, forgiving surrounding space, capitals and underscores.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: Cow<'a, str>) -> Result<Self> {
         match Self::is_canonical(&text) {
             true => Ok(Self(text)),
@@ -115,12 +115,20 @@ impl<'a> WitnessId<'a> {
         &self.0
     }
 
+    #[inline]
     fn is_canonical(id: &str) -> bool {
+        const IS_ALLOWED: [bool; 256] = {
+            let (mut table, mut byte) = ([false; 256], 0);
+            while byte < table.len() {
+                table[byte] = matches!(byte as u8, b'a'..=b'z' | b'0'..=b'9' | b'-');
+                byte += 1;
+            }
+            table
+        };
+        let mut bytes = id.bytes();
         id.len() <= Self::MAX_BYTES
-            && id.as_bytes().first().is_some_and(u8::is_ascii_lowercase)
-            && id
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && bytes.next().is_some_and(|first| first.is_ascii_lowercase())
+            && bytes.all(|byte| IS_ALLOWED[usize::from(byte)])
     }
 }
 
@@ -147,6 +155,7 @@ impl Save for Seat {
 }
 
 impl<'j> Load<'j> for WitnessId<'j> {
+    #[inline(always)]
     fn load(reader: &mut Reader<'j>) -> Result<Self> {
         Self::parse(reader.string()?)
     }

@@ -2,7 +2,7 @@
 //!
 //! The reader is only an offset. It takes the usual steps itself, which `steps.rs` lists, and
 //! starts `jiter` at its offset for any other. So `jiter` has the last word on the grammar, and
-//! every syntax error is its own.
+//! every syntax error is its own. A step that leads to a value also passes the blanks before it.
 
 mod object;
 
@@ -55,8 +55,9 @@ pub struct Reader<'j> {
     at: usize,
     depth: usize,
     wrong_values: Vec<Fault>,
-    /// The keys of the outermost object, while [`Reader::rooted`] wants them.
-    root_keys: Option<Vec<Cow<'j, str>>>,
+    /// The depth of the keys to list, which is 0 unless [`Reader::rooted`] wants those of its root.
+    listed_depth: usize,
+    listed_keys: Vec<Cow<'j, str>>,
 }
 
 /// What [`Reader::rooted`] met while a value was read.
@@ -68,18 +69,25 @@ pub struct Met<'j> {
 }
 
 impl<'j> Reader<'j> {
-    /// A reader at the start of `json`.
+    /// A reader at the first value of `json`.
+    #[inline]
     pub fn new(json: &'j str) -> Self {
+        Self::at_offset(json, steps::past_blanks(json.as_bytes(), 0))
+    }
+
+    #[inline]
+    fn at_offset(json: &'j str, at: usize) -> Self {
         Self {
             json,
-            at: 0,
+            at,
             depth: 0,
             wrong_values: Vec::new(),
-            root_keys: None,
+            listed_depth: 0,
+            listed_keys: Vec::new(),
         }
     }
 
-    /// A reader at the start of `json`, which counts as an item of an array.
+    /// A reader at the first value of `json`, which counts as an item of an array.
     pub fn at_item(json: &'j str) -> Self {
         Self {
             depth: 1,
@@ -87,7 +95,7 @@ impl<'j> Reader<'j> {
         }
     }
 
-    /// How many bytes have been consumed. After [`Reader::peek`], where the next value starts.
+    /// How many bytes have been consumed.
     #[inline(always)]
     pub fn offset(&self) -> usize {
         self.at
@@ -104,40 +112,46 @@ impl<'j> Reader<'j> {
         &self.json[self.at..]
     }
 
-    /// The type of the next value.
-    #[inline(always)]
-    pub fn peek(&mut self) -> Result<Kind> {
-        match self
-            .bytes()
-            .get(self.at)
-            .and_then(|&first| Kind::starting_with(first))
-        {
-            Some(kind) => Ok(kind),
-            None => self.peek_past_blanks(),
-        }
+    /// Goes on to the next value of a text that has several, and tells whether there is one.
+    pub fn next_value(&mut self) -> bool {
+        self.at = steps::past_blanks(self.bytes(), self.at);
+        self.at < self.json.len()
     }
 
-    /// Every step ends at the next value, so only the first value can have blanks before it.
-    #[cold]
-    fn peek_past_blanks(&mut self) -> Result<Kind> {
-        let first = self.step(Jiter::peek)?.into_inner();
-        Kind::starting_with(first).ok_or_else(|| no_value(self.json, self.at))
+    /// The type of the next value.
+    #[inline(always)]
+    pub fn peek(&self) -> Result<Kind> {
+        let first = self.bytes().get(self.at);
+        let kind = first.and_then(|&first| Kind::starting_with(first));
+        kind.ok_or_else(|| no_value(self.json, self.at))
     }
 
     /// Consumes the next value only if it is null.
     #[inline(always)]
     pub fn null(&mut self) -> Result<bool> {
-        let is_null = self.peek()? == Kind::Null;
-        if is_null {
+        let is_null = self.is_at(b'n');
+        if is_null && !self.literal("null") {
             self.step(Jiter::known_null)?;
         }
         Ok(is_null)
     }
 
     /// Reads a boolean.
+    #[inline]
     pub fn boolean(&mut self) -> Result<bool> {
+        let is_true = self.literal("true");
+        if is_true || self.literal("false") {
+            return Ok(is_true);
+        }
         self.expect(Kind::Bool)?;
         self.step(Jiter::next_bool)
+    }
+
+    /// Consumes the next value only if it is spelled so.
+    #[inline(always)]
+    fn literal(&mut self, spelling: &str) -> bool {
+        let end = steps::literal(self.bytes(), self.at, spelling);
+        end.map(|end| self.at = end).is_some()
     }
 
     /// Reads a number, as it is spelled.
@@ -233,9 +247,15 @@ impl<'j> Reader<'j> {
         self.enter(Kind::Array)?;
         match steps::item(self.bytes(), self.at, b'[') {
             Some(at) => self.at = at,
-            None => return Ok(self.step(Jiter::known_array)?.is_some()),
+            None if self.literal("[]") => return Ok(false),
+            None => return self.unusual_first_item(),
         }
         Ok(true)
+    }
+
+    #[inline(never)]
+    fn unusual_first_item(&mut self) -> Result<bool> {
+        Ok(self.step(Jiter::known_array)?.is_some())
     }
 
     /// Tells whether the array has another item.
@@ -257,32 +277,41 @@ impl<'j> Reader<'j> {
     /// Passes over any value, checking its syntax and depth.
     #[inline(always)]
     pub fn skip(&mut self) -> Result<()> {
-        match self.peek()? {
-            Kind::String => self.pass_string().map(drop),
-            Kind::Number if self.small_integer().is_some() => Ok(()),
-            kind => self.skip_other(kind),
+        match self.bytes().get(self.at) {
+            Some(b'"') => self.pass_string().map(drop),
+            Some(b'{') => self.skip_object(),
+            _ if self.small_integer().is_some() => Ok(()),
+            _ => self.skip_other(),
         }
     }
 
-    fn skip_other(&mut self, kind: Kind) -> Result<()> {
-        match kind {
-            Kind::Array => {
-                let mut more = self.open_array()?;
-                while more {
-                    self.skip()?;
-                    more = self.next_item()?;
-                }
-                self.depth -= 1;
-            }
-            Kind::Object => {
-                let mut object = self.open_object()?;
-                while self.next_key(&mut object)?.is_some() {
-                    self.skip()?;
-                }
-            }
-            Kind::Number => drop(self.number()?),
-            _ => self.step(Jiter::next_skip)?,
+    #[inline(never)]
+    fn skip_object(&mut self) -> Result<()> {
+        let mut object = self.open_object()?;
+        while self.next_key(&mut object)?.is_some() {
+            self.skip()?;
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn skip_other(&mut self) -> Result<()> {
+        match self.peek()? {
+            Kind::Null => self.null().map(drop),
+            Kind::Bool => self.boolean().map(drop),
+            Kind::Number => self.number().map(drop),
+            _ => self.skip_array(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_array(&mut self) -> Result<()> {
+        let mut more = self.open_array()?;
+        while more {
+            self.skip()?;
+            more = self.next_item()?;
+        }
+        self.depth -= 1;
         Ok(())
     }
 
@@ -298,7 +327,6 @@ impl<'j> Reader<'j> {
         &mut self,
         value: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, &'j str)> {
-        self.peek()?;
         let start = self.at;
         Ok((value(self)?, self.part(start..self.at)))
     }
@@ -340,14 +368,14 @@ impl<'j> Reader<'j> {
     /// Reads a value as a root, from which depth and paths count.
     pub fn rooted<T>(&mut self, value: impl FnOnce(&mut Self) -> T) -> (T, Met<'j>) {
         let mut root = Self {
-            at: self.at,
-            root_keys: Some(Vec::with_capacity(8)),
-            ..Self::new(self.json)
+            listed_depth: 1,
+            listed_keys: Vec::with_capacity(8),
+            ..Self::at_offset(self.json, self.at)
         };
         let read = value(&mut root);
         self.at = root.at;
         let met = Met {
-            keys: root.root_keys.unwrap_or_default(),
+            keys: root.listed_keys,
             wrong_values: root.wrong_values,
         };
         (read, met)
@@ -360,7 +388,7 @@ impl<'j> Reader<'j> {
 
     /// The fault for a next value of the wrong type.
     #[cold]
-    pub fn unexpected(&mut self, expected: &str) -> Box<Fault> {
+    pub fn unexpected(&self, expected: &str) -> Box<Fault> {
         match self.peek() {
             Ok(found) => Fault::schema(format_args!("expected {expected}, found {}", found.name())),
             Err(fault) => fault,
@@ -400,36 +428,28 @@ impl<'j> Reader<'j> {
         let noted = self.wrong_values.len();
         match value(self) {
             Ok(()) if self.wrong_values.len() == noted => Ok(()),
-            read => self.extend_paths(&step, noted, read),
+            read => self.extend_paths(step, noted, read),
         }
     }
 
     #[cold]
-    fn extend_paths(&mut self, step: &dyn Display, noted: usize, read: Result<()>) -> Result<()> {
+    #[inline(never)]
+    fn extend_paths(&mut self, step: impl Display, noted: usize, read: Result<()>) -> Result<()> {
         for fault in &mut self.wrong_values[noted..] {
-            fault.put_under(step);
+            fault.put_under(&step);
         }
         read.map_err(|fault| fault.under(step))
     }
 
     #[inline(always)]
-    fn expect(&mut self, kind: Kind) -> Result<()> {
+    fn expect(&self, kind: Kind) -> Result<()> {
         let is_next = match kind {
             Kind::String => self.is_at(b'"'),
             Kind::Array => self.is_at(b'['),
             Kind::Object => self.is_at(b'{'),
             _ => self.peek()? == kind,
         };
-        if is_next {
-            Ok(())
-        } else {
-            self.expect_past_blanks(kind)
-        }
-    }
-
-    #[cold]
-    fn expect_past_blanks(&mut self, kind: Kind) -> Result<()> {
-        match self.peek()? == kind {
+        match is_next {
             true => Ok(()),
             false => Err(self.unexpected(kind.name())),
         }

@@ -30,15 +30,17 @@ impl<'j> Reader<'j> {
         Ok(OpenObject { before_key: b'{' })
     }
 
-    /// Reads the next member with `value`, but only if its key is `key`, plainly spelled.
+    /// Reads the next member with `value`, but only if its key is `key`, which with its quotes and
+    /// its colon is `spelled` so.
     #[inline(always)]
     pub fn member_if(
         &mut self,
         object: &mut OpenObject,
-        key: &'static str,
+        (key, spelled): (&'static str, &str),
         value: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let Some(at) = steps::expected_key(self.bytes(), self.at, object.before_key, key) else {
+        let Some(at) = steps::expected_key(self.bytes(), self.at, object.before_key, spelled)
+        else {
             return Ok(());
         };
         (self.at, object.before_key) = (at, b',');
@@ -56,7 +58,7 @@ impl<'j> Reader<'j> {
         while let Some(key) = self.next_key(&mut object)? {
             self.note_key(&key);
             self.under(
-                &key,
+                &*key,
                 #[inline(always)]
                 |value| member(value, &key),
             )?;
@@ -90,6 +92,10 @@ impl<'j> Reader<'j> {
     #[inline(never)]
     fn unusual_key(&mut self, before_key: u8) -> Result<Option<Cow<'j, str>>> {
         let json = self.json;
+        if let Some((key, at)) = steps::plain_key(self.bytes(), self.at, before_key) {
+            self.at = at;
+            return Ok(Some(self.part(key).into()));
+        }
         let key = self.step(|jiter| {
             let spelled = match before_key {
                 b'{' => jiter.next_object_bytes()?,
@@ -114,16 +120,14 @@ impl<'j> Reader<'j> {
     #[inline(always)]
     #[allow(clippy::ptr_arg)] // A borrowed key stays borrowed.
     fn note_key(&mut self, key: &Cow<'j, str>) {
-        if self.depth == 1
-            && let Some(keys) = &mut self.root_keys
-        {
-            keys.push(key.clone());
+        if self.depth == self.listed_depth {
+            self.listed_keys.push(key.clone());
         }
     }
 
     /// Looks ahead in the next object, for the first key that `pick` makes something of.
     pub fn find_key<T>(&self, pick: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let mut ahead = Self::new(self.rest_text());
+        let mut ahead = Self::at_offset(self.json, self.at);
         let mut object = ahead.open_object().ok()?;
         loop {
             if let Some(picked) = pick(&ahead.next_key(&mut object).ok()??) {

@@ -20,6 +20,9 @@ use crate::scan::{Problem, Sink};
 /// Rows are held until their group is this large, compressed.
 const GROUP_BYTES: usize = 4 << 20;
 
+/// Each batch costs the writer as much as some hundred rows, so it takes this many parts at once.
+const PARTS_IN_BATCH: usize = 8;
+
 /// A page of this size is still in the processor's cache when it is compressed.
 const PAGE_BYTES: usize = 64 << 10;
 
@@ -84,7 +87,9 @@ impl ParquetFile {
 impl Sink<Part> for ParquetFile {
     fn take(&mut self, file: &Arc<Path>, part: Part) {
         self.exported.take(file, part);
-        self.write_waiting_rows();
+        if self.exported.waiting_parts() >= PARTS_IN_BATCH {
+            self.write_waiting_rows();
+        }
     }
 
     fn fail(&mut self, problem: Problem) {
