@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::strings::glance;
+use super::strings::{ascii_start, glance};
 
 /// The offset of the first byte from `at` on that is no white space.
 #[inline(always)]
@@ -19,11 +19,11 @@ pub fn past_blanks(json: &[u8], at: usize) -> usize {
 
 #[inline(never)]
 fn past_lines(json: &[u8], mut at: usize) -> usize {
-    const SPACES: u128 = u128::from_ne_bytes([b' '; 16]);
     while matches!(json.get(at), Some(b' ' | b'\t' | b'\r' | b'\n')) {
         at += 1;
-        if let Some(&indent) = json[at..].first_chunk() {
-            at += (u128::from_le_bytes(indent) ^ SPACES).trailing_zeros() as usize / 8;
+        if let Some(indent) = json[at..].first_chunk::<16>() {
+            // Indents recur, so the processor foresees these branches and need not wait for them.
+            at += indent.iter().position(|&byte| byte != b' ').unwrap_or(16);
         }
     }
     at
@@ -49,32 +49,36 @@ pub fn expected_key(json: &[u8], at: usize, before_key: u8, spelled: &str) -> Op
     Some(past_blanks(json, end))
 }
 
-/// Past `before_key`, a key without escapes, and a colon. Also tells where the key stands.
+/// Past `before_key`, a key of up to 16 ASCII letters or the like, and a colon. Also gives the key.
+#[inline(always)]
+pub fn short_key(json: &[u8], at: usize, before_key: u8) -> Option<(&str, usize)> {
+    let (start, near) = match json.get(at..)?.first_chunk::<21>()? {
+        [sign, b'"', near @ ..] if *sign == before_key => (at + 2, near),
+        _ => {
+            let quote = past_sign(json, at, before_key)?;
+            match json.get(quote..)?.first_chunk::<20>()? {
+                [b'"', near @ ..] => (quote + 1, near),
+                _ => return None,
+            }
+        }
+    };
+    let key = ascii_start(near.first_chunk()?);
+    let end = start + key.len() + 2;
+    match *near[key.len()..].first_chunk()? {
+        [b'"', b':', b'!'..=u8::MAX] => Some((key, end)),
+        [b'"', b':', _] => Some((key, past_blanks(json, end))),
+        _ => None,
+    }
+}
+
+/// Past `before_key`, any other key that [`glance`] can measure, and a colon. Also tells where the
+/// key stands.
 #[inline(always)]
 pub fn plain_key(json: &[u8], at: usize, before_key: u8) -> Option<(Range<usize>, usize)> {
     let start = past_sign(json, at, before_key)?;
-    key_within(json.get(start..)?, json, start)
-}
-
-/// The same for a key of under 16 bytes, which is not at the very end. The compiler then knows how
-/// many bytes are at hand, and leaves out half of the work.
-#[inline(always)]
-pub fn short_key(json: &[u8], at: usize, before_key: u8) -> Option<(Range<usize>, usize)> {
-    let start = past_sign(json, at, before_key)?;
-    key_within(json.get(start..)?.first_chunk::<19>()?, json, start)
-}
-
-/// `near` are bytes of `json` from `start` on.
-#[inline(always)]
-fn key_within(near: &[u8], json: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
-    let inside = near.strip_prefix(b"\"")?;
-    let length = glance(inside, 0)?;
-    let (key, after) = (start + 1..start + 1 + length, start + length + 3);
-    match (inside.get(length + 1)?, inside.get(length + 2)?) {
-        (b':', b'!'..) => Some((key, after)),
-        (b':', _) => Some((key, past_blanks(json, after))),
-        _ => None,
-    }
+    json.get(start).filter(|&&first| first == b'"')?;
+    let end = start + 2 + glance(json, start + 1)?;
+    (json.get(end) == Some(&b':')).then(|| (start + 1..end - 1, past_blanks(json, end + 1)))
 }
 
 /// Past a number of at most nine digits, without a sign, fraction or exponent. Also gives it.

@@ -4,8 +4,10 @@
 //! escape spends most of its time. These work on 64 bytes at a time, as one bit for each byte.
 //! They only ever accept: a string that is wrong or unusual is left to the parser.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x32, u8x64};
+use fearless_simd::{Level, dispatch, i8x16, mask8x64, u8x16, u8x32, u8x64};
 
 /// How many bytes are looked at together.
 pub const BLOCK: usize = 64;
@@ -51,6 +53,35 @@ pub fn glance(json: &[u8], start: usize) -> Option<usize> {
     };
     (quotes != 0 && others & (quotes ^ (quotes - 1)) == 0)
         .then_some(quotes.trailing_zeros() as usize)
+}
+
+/// What `bytes` start with, up to the first quote, backslash, control character or non-ASCII byte.
+#[inline(always)]
+#[allow(unsafe_code)] // Cutting it from the text would take a fifth of the work on each key.
+pub fn ascii_start(bytes: &[u8; 16]) -> &str {
+    let stops = dispatch!(Level::baseline(), simd => {
+        let bytes = i8x16::load_array(simd, bytes.map(u8::cast_signed));
+        // With that bit turned over, a quote is small too. Bytes beyond ASCII are negative.
+        ((bytes ^ 0x02).simd_lt(0x21) | bytes.simd_eq(b'\\'.cast_signed())).to_bitmask()
+    });
+    let length = foreseen((stops as u16).trailing_zeros() as u8);
+    // SAFETY: every byte before the first stop is ASCII.
+    unsafe { str::from_utf8_unchecked(&bytes[..length]) }
+}
+
+/// The same `length`, by way of a jump. Keys recur, so the processor foresees that jump and goes on
+/// at once, whereas it would wait a dozen cycles for the vector.
+#[inline(always)]
+fn foreseen(length: u8) -> usize {
+    macro_rules! by_jump {
+        ($($short:literal)*) => {
+            match length {
+                $($short => usize::from(black_box::<u8>($short) % 16),)*
+                _ => length.into(),
+            }
+        };
+    }
+    by_jump!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
 }
 
 /// Measures the string whose opening quote is just before `start`. None leaves it to the parser.

@@ -29,6 +29,13 @@ pub trait Word: Copy + 'static {
     }
 }
 
+/// Reads a word that is wrong, has escapes, or ends the text.
+#[cold]
+#[inline(never)]
+pub(crate) fn load_respelled<W>(reader: &mut Reader, parse: fn(&str) -> Result<W>) -> Result<W> {
+    parse(&reader.string()?)
+}
+
 #[cold]
 fn unknown_word<W>(all: &[(W, &str)], found: &str) -> Box<Fault> {
     let names = Vec::from_iter(all.iter().map(|(_, name)| *name)).join(", ");
@@ -60,10 +67,11 @@ macro_rules! words {
             }
 
             impl Load<'_> for $name {
+                #[inline(always)]
                 fn load(reader: &mut Reader) -> $crate::diagnostic::Result<Self> {
                     match reader.word(&const { Words::new([$($word),*]) }) {
                         Some(index) => Ok(Self::ALL[index].0),
-                        None => Self::parse(&reader.string()?),
+                        None => $crate::schema::choice::load_respelled(reader, Self::parse),
                     }
                 }
             }

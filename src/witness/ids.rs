@@ -1,10 +1,11 @@
 //! Seats, and the ids of witnesses and questions.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::fmt::{self, Display};
 
 use crate::diagnostic::{Fault, Result, quote};
 use crate::json::{Reader, Words, Writer};
+use crate::schema::choice::load_respelled;
 use crate::schema::{Load, Save};
 
 /// A question's number. One sequence serves all of an agenda item's witnesses.
@@ -132,6 +133,12 @@ impl<'a> WitnessId<'a> {
     }
 }
 
+impl Borrow<str> for WitnessId<'_> {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
 impl Display for WitnessId<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -139,11 +146,11 @@ impl Display for WitnessId<'_> {
 }
 
 impl Load<'_> for Seat {
-    #[inline]
+    #[inline(always)]
     fn load(reader: &mut Reader) -> Result<Self> {
         match reader.word(&const { Words::new(Self::NAMES) }) {
             Some(index) => Ok(Self::ALL[index]),
-            None => Self::parse(&reader.string()?),
+            None => load_respelled(reader, Self::parse),
         }
     }
 }

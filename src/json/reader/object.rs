@@ -81,7 +81,7 @@ impl<'j> Reader<'j> {
     pub(super) fn next_key(&mut self, object: &mut OpenObject) -> Result<Option<Cow<'j, str>>> {
         if let Some((key, at)) = steps::short_key(self.bytes(), self.at, object.before_key) {
             (self.at, object.before_key) = (at, b',');
-            return Ok(Some(self.part(key).into()));
+            return Ok(Some(key.into()));
         }
         match self.ends(object) {
             true => Ok(None),

@@ -9,7 +9,7 @@ use super::council::{Needed, Skip};
 use crate::diagnostic::{Code, Diagnostics};
 use crate::json::Text;
 use crate::schema::{Gap, Redactions, TextOr};
-use crate::witness::ids::{Seat, WitnessId};
+use crate::witness::ids::Seat;
 use crate::witness::index::{DecisionIndex, Pointer, Wording};
 use crate::witness::model::{BySeat, CouncilRound, Decision, SeatResponse};
 
@@ -111,8 +111,7 @@ impl<'a> Checker<'_, 'a, '_> {
             return Err(Skip::NotApplicable);
         }
         for addressee in self.submitted.iter().filter_map(|&(to, _)| to) {
-            let id = WitnessId::parse(addressee.get()).ok();
-            if let Some(witness) = id.and_then(|id| self.index.witness_index(&id)) {
+            if let Some(witness) = self.index.witness_named(addressee) {
                 self.counts[witness] = (self.counts[witness].0 + 1, 0);
                 self.addressed.push(witness);
             }

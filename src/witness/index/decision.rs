@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::{Attached, QuestionIndex, code_of};
 use crate::diagnostic::Code;
+use crate::json::Text;
 use crate::schema::{Field, Gap};
 use crate::witness::ids::{QuestionId, Seat, WitnessId};
 use crate::witness::model::{Asked, Decision, Omissions, WitnessQuestion};
@@ -137,8 +138,14 @@ impl<'a> DecisionIndex<'a> {
         &self.pointers[end_of(index)..end_of(index + 1)]
     }
 
-    /// The index of a witness among [`DecisionIndex::witnesses`].
-    pub fn witness_index(&self, id: &WitnessId<'a>) -> Option<usize> {
+    /// The index among [`DecisionIndex::witnesses`] of the one whose id is `name`, however spelled.
+    pub fn witness_named(&self, name: &Text) -> Option<usize> {
+        self.witness_index(name.spelling())
+            .or_else(|| self.witness_index(WitnessId::parse(name.get()).ok()?.as_str()))
+    }
+
+    #[inline]
+    fn witness_index(&self, id: &str) -> Option<usize> {
         self.by_id.get(id).copied()
     }
 
@@ -156,7 +163,7 @@ impl<'a> DecisionIndex<'a> {
             listed.at()
         });
         let id = known.and_then(|listed| listed.id.as_ref()?.known().copied());
-        let witness_index = witness.and_then(|witness| self.witness_index(witness));
+        let witness_index = witness.and_then(|witness| self.witness_index(witness.as_str()));
         let questions = match witness_index {
             Some(index) => self.witnesses[index]
                 .questions
@@ -189,8 +196,9 @@ fn look_up(
     at: Asked,
     id: Option<QuestionId>,
 ) -> (Result<usize, Code>, Option<usize>) {
-    let there = questions.find(at, id);
     let named = id.and_then(|id| questions.first_with_id(id));
+    let there = named.filter(|&named| questions.mentions[named].at == at);
+    let there = there.or_else(|| questions.find(at, id));
     let found = match (there, questions.opaque(at)) {
         (Some(there), _) if questions.mentions[there].id == id => Ok(there),
         (_, Some(why)) => Err(why),

@@ -374,6 +374,9 @@ fn opening(turn: &Turn) -> Option<String> {
 
 /// Pairs the record's questions with their entries in `unanswered`, the silent ones first.
 fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, Nth)]) {
+    if same_id.len() == 1 {
+        return;
+    }
     let in_record =
         same_id.partition_point(|&(_, i)| matches!(mentions[i.get()].at, Asked::Message(_)));
     let (put, entries) = same_id.split_at(in_record);
