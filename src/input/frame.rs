@@ -66,9 +66,12 @@ impl Block {
     }
 
     fn grow_to(&mut self, length: usize) -> io::Result<()> {
-        let more = length.saturating_sub(self.bytes.len());
-        self.bytes.try_reserve_exact(more)?;
-        self.bytes.resize(self.bytes.len() + more, 0);
+        if length > self.bytes.len() {
+            // Room for a left-over record is taken at once, since moving would touch new pages.
+            let room = length.max(2 * BLOCK_BYTES);
+            self.bytes.try_reserve_exact(room - self.bytes.len())?;
+            self.bytes.resize(length, 0);
+        }
         Ok(())
     }
 }

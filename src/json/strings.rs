@@ -381,19 +381,15 @@ struct Marks {
 impl Escapes {
     #[inline(always)]
     fn next<S: Simd>(&mut self, bytes: u8x64<S>) -> Marks {
-        const EVEN: u64 = 0x5555_5555_5555_5555;
+        const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
         let all = bytes.simd_eq(b'\\').to_bitmask();
         let backslashes = all & !self.carry;
-        // In a run of backslashes every other one escapes, from the first. Adding the first bit
-        // of a run carries through it and clears it, which tells the runs that start on an even bit.
-        let starts = backslashes & !(backslashes << 1);
-        let odd_runs = backslashes.wrapping_add(starts & EVEN);
-        let escaping = backslashes & (odd_runs ^ EVEN);
-        let escaped = (escaping << 1) | self.carry;
-        // That is the last bit of `escaping`, but the next block need not wait for it this way.
-        if all != u64::MAX {
-            self.carry = u64::from(all.leading_ones() & 1);
-        }
+        // In a run of backslashes every other one escapes, from the first. If the run starts on an
+        // even bit, the subtraction borrows all through it and sets it. Otherwise it clears it.
+        let even_runs = ((all << 1) | ODD).wrapping_sub(backslashes);
+        let escaping = backslashes & (even_runs ^ ODD);
+        let escaped = (escaping << 1) + self.carry;
+        self.carry = escaping >> 63;
         Marks { escaping, escaped }
     }
 }
