@@ -163,9 +163,8 @@ fn check_ids_across(index: &DecisionIndex, sink: &mut Diagnostics) -> bool {
             } else if !is_last {
                 askers.insert(id, Nth::new(nth));
             }
-            let is_copy = |&(_, other): &(_, Nth)| questions.mentions[other.get()].is_copy();
-            are_distinct &= same_id[1..].iter().all(is_copy);
         }
+        are_distinct &= !questions.has_duplicate_id;
     }
     are_distinct
 }

@@ -8,7 +8,7 @@ use crate::schema::{Field, Redactions, Timestamp};
 use crate::witness::batch::breaks::{Escapee, escapee_of};
 use crate::witness::batch::{Question, render};
 use crate::witness::dm::{MAX_DM_BYTES, pieces};
-use crate::witness::index::QuestionIndex;
+use crate::witness::index::{Mention, QuestionIndex};
 use crate::witness::model::{AgoraAnswer, AgoraExchange};
 
 /// Where in an exchange a direct message stands.
@@ -121,6 +121,17 @@ impl Checker<'_, '_> {
     }
 
     fn check_message_ids(&mut self) {
+        // Sorting even a few random ids takes longer than comparing each with each.
+        const FEW: usize = 32;
+        let messages = &self.messages;
+        let repeats = |nth: usize| {
+            messages[..nth]
+                .iter()
+                .any(|(id, ..)| *id == messages[nth].0)
+        };
+        if messages.len() <= FEW && !(1..messages.len()).any(repeats) {
+            return;
+        }
         self.messages
             .sort_unstable_by_key(|&(id, index, slot)| (id.as_u128(), index, slot));
         for same_id in self.messages.chunk_by(|a, b| a.0 == b.0) {
@@ -135,7 +146,10 @@ impl Checker<'_, '_> {
     }
 
     fn check_silence(&mut self, questions: &QuestionIndex) {
-        if questions.opaque_unanswered().is_some() {
+        let is_left_out = |mention: &Mention| {
+            mention.nth.is_some() & mention.twin.is_none() & (mention.answered == Some(false))
+        };
+        if !questions.mentions.iter().any(is_left_out) || questions.opaque_unanswered().is_some() {
             return;
         }
         for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {

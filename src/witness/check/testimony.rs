@@ -32,7 +32,9 @@ pub fn check_testimony(questions: &QuestionIndex, sink: &mut Diagnostics) {
             _ => check_line_breaks(questions, mention, sink),
         }
     }
-    check_ids(questions, sink);
+    if questions.has_duplicate_id {
+        report_duplicate_ids(questions, sink);
+    }
     let mut redactions = questions.redactions;
     if let Some(TestimonyRecord::Exchanges(exchanges)) = testimony.record.known() {
         check_exchanges(exchanges, questions, &mut redactions, sink);
@@ -175,7 +177,7 @@ fn check_copy(
     sink.report(code, questions.path_of(copy), message);
 }
 
-fn check_ids(questions: &QuestionIndex, sink: &mut Diagnostics) {
+fn report_duplicate_ids(questions: &QuestionIndex, sink: &mut Diagnostics) {
     for same_id in questions.by_id.chunk_by(|a, b| a.0 == b.0) {
         let id = same_id[0].0;
         let mentions = same_id

@@ -55,6 +55,8 @@ pub struct QuestionIndex<'a> {
     pub mentions: Vec<Mention<'a>>,
     /// The id and index of each mention that has an id, sorted.
     pub by_id: Vec<(QuestionId, Nth)>,
+    /// Whether two mentions share an id, and neither only repeats the other in `unanswered`.
+    pub has_duplicate_id: bool,
     /// The turns that tell the witness something which is no question of a batch.
     pub unlisted_turns: Vec<(usize, Unlisted)>,
     /// Whether a redaction hides anything that the checks need.
@@ -73,6 +75,7 @@ impl<'a> QuestionIndex<'a> {
             batches: Vec::new(),
             mentions: Vec::with_capacity(16),
             by_id: Vec::new(),
+            has_duplicate_id: false,
             unlisted_turns: Vec::new(),
             redactions: Redactions::default(),
             may_quote_breaks: false,
@@ -215,7 +218,7 @@ impl<'a> QuestionIndex<'a> {
                 Some(*next.known()?.role.known()? == Role::Assistant)
             });
             let due_blocks = match turn.last_text.as_ref().map(|text| self.need_at(at, text)) {
-                Some(Some(text)) => self.add_user_text(index, text, answered),
+                Some(Some(text)) => self.add_user_text(index, text, turn.is_plain_ascii, answered),
                 Some(None) => continue,
                 None => None,
             };
@@ -246,6 +249,7 @@ impl<'a> QuestionIndex<'a> {
         &mut self,
         index: usize,
         text: &'a str,
+        is_plain_ascii: bool,
         answered: Option<bool>,
     ) -> Option<u32> {
         let first = self.mentions.len();
@@ -260,7 +264,7 @@ impl<'a> QuestionIndex<'a> {
             twin: None,
         };
         let (round, canonical, due_blocks) = if text.starts_with(batch::HEADING) {
-            self.may_quote_breaks |= breaks::may_have_unquoted_break(text);
+            self.may_quote_breaks |= !is_plain_ascii && breaks::may_have_unquoted_break(text);
             let overview = batch::parse(text, |question| {
                 let (id, seat, hidden) = (question.id, question.seat, is_marker(question.span));
                 let wording = (!hidden).then_some(Wording::Quoted(question));
@@ -360,7 +364,11 @@ impl<'a> QuestionIndex<'a> {
             .extend(ids.filter_map(|(index, mention)| Some((mention.id?, Nth::new(index)))));
         self.by_id.sort_unstable();
         for same_id in self.by_id.chunk_by(|a, b| a.0 == b.0) {
-            pair_twins(mentions, same_id);
+            if same_id.len() > 1 {
+                pair_twins(mentions, same_id);
+                let is_copy = |&(_, later): &(_, Nth)| mentions[later.get()].is_copy();
+                self.has_duplicate_id |= !same_id[1..].iter().all(is_copy);
+            }
         }
     }
 }
@@ -374,9 +382,6 @@ fn opening(turn: &Turn) -> Option<String> {
 
 /// Pairs the record's questions with their entries in `unanswered`, the silent ones first.
 fn pair_twins(mentions: &mut [Mention], same_id: &[(QuestionId, Nth)]) {
-    if same_id.len() == 1 {
-        return;
-    }
     let in_record =
         same_id.partition_point(|&(_, i)| matches!(mentions[i.get()].at, Asked::Message(_)));
     let (put, entries) = same_id.split_at(in_record);

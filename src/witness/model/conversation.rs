@@ -34,6 +34,8 @@ pub struct Turn<'j> {
     pub role: Field<Role>,
     /// In a user's turn, the last text: the place of a batch.
     pub last_text: Option<Field<Cow<'j, str>>>,
+    /// True only if that text is ASCII, without any control character but LF and tab.
+    pub is_plain_ascii: bool,
     /// Whether it has text that is not blank, or a gap that may hide some.
     pub has_text: bool,
     /// How many blocks it has. A string counts as one.
@@ -77,6 +79,7 @@ impl<'j> Load<'j> for Turn<'j> {
         Some(Self {
             role: Field::Invalid,
             last_text: None,
+            is_plain_ascii: false,
             has_text: false,
             blocks: 0,
             content: Field::Invalid,
@@ -106,6 +109,7 @@ impl<'j> Load<'j> for Turn<'j> {
             (last_text, self.has_text) = (Some(self.content.and_then(|_| Field::Invalid)), true);
         }
         if let (Field::Known(Role::User), Some(text)) = (self.role, last_text) {
+            self.is_plain_ascii = text.known().is_some_and(Text::is_plain_ascii);
             self.last_text = Some(text.and_then(|text| Field::Known(text.get())));
         }
         Ok(())
