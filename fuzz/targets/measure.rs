@@ -3,7 +3,7 @@
 
 use jiter::Jiter;
 use libfuzzer_sys::fuzz_target;
-use onrecord::json::strings::{glance, levels, measure};
+use onrecord::json::strings::{ascii_start, glance, levels, measure};
 
 fuzz_target!(|rest: &[u8]| {
     let json = [b"\"", rest].concat();
@@ -23,6 +23,15 @@ fuzz_target!(|rest: &[u8]| {
             let mut text = jiter.known_str().unwrap().bytes();
             assert!(text.all(|byte| matches!(byte, b'\t' | b'\n' | 0x20..0x80)));
         }
+    }
+    if let Some(block) = rest.first_chunk() {
+        let is_plain = |byte: &&u8| matches!(byte, b' '..=0x7f) && !br#""\"#.contains(byte);
+        assert!(
+            ascii_start(block)
+                .as_bytes()
+                .iter()
+                .eq(block.iter().take_while(is_plain))
+        );
     }
     // With more before it, a string near the end of the text is measured too.
     for before in [0, 16] {

@@ -1,7 +1,5 @@
 //! Looking at a text's code units 64 bytes at a time, whatever their width.
 
-use std::ops::RangeInclusive;
-
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u16x32, u32x16};
@@ -10,17 +8,33 @@ use crate::json::strings::{BLOCK, load};
 
 /// Whether any of `units` is a surrogate.
 #[inline(always)]
-pub fn has_surrogate<U: Pod>(units: &[U]) -> bool {
-    let bytes: &[u8] = bytemuck::cast_slice(units);
+pub fn has_surrogate<U: Pod + Into<u32>>(units: &[U]) -> bool {
+    let is_surrogate = |&unit: &U| (0xd800..=0xdfff).contains(&unit.into());
     size_of::<U>() > 1
-        && dispatch!(Level::new(), simd => {
-            // Past the first block, no load straddles two lines of the cache.
-            let aligned = &bytes[bytes.as_ptr().align_offset(BLOCK).min(bytes.len())..];
-            let (blocks, rest) = aligned.as_chunks::<BLOCK>();
-            let ends = [0, bytes.len() - rest.len()].map(|at| load(simd, bytes, at));
-            let blocks = blocks.iter().map(|block| u8x64::load_array_ref(simd, block));
-            blocks.chain(ends).fold(0, |any, block| any | among::<U, _>(block, 0xd800..=0xdfff)) != 0
-        })
+        && has_surrogate_pattern(bytemuck::cast_slice(units))
+        && units.iter().any(is_surrogate)
+}
+
+/// Whether any two bytes spell a surrogate, though they may be only half of a wider unit.
+#[inline(always)]
+fn has_surrogate_pattern(bytes: &[u8]) -> bool {
+    dispatch!(Level::new(), simd => {
+        // Counted from the first surrogate, the least value in each lane tells for them all.
+        let counted = |block: u8x64<_>| block.bitcast::<u16x32<_>>() - 0xd800;
+        let at = |start: usize| counted(load(simd, bytes, start));
+        let mut least = at(0);
+        if bytes.len() > BLOCK {
+            // Between the two ends, no load straddles two lines of the cache.
+            let aligned = &bytes[BLOCK - bytes.as_ptr().addr() % BLOCK..];
+            for pair in aligned.as_chunks::<BLOCK>().0.as_chunks::<2>().0 {
+                let [first, second] = [0, 1].map(|nth| u8x64::load_array_ref(simd, &pair[nth]));
+                least = least.min(counted(first).min(counted(second)));
+            }
+            let last = bytes.len() - BLOCK;
+            least = least.min(at(last.saturating_sub(BLOCK)).min(at(last)));
+        }
+        least.simd_lt(0x800).any_true()
+    })
 }
 
 /// Gives `take` each block of the first line of `units` after its offset, and then tells where the
@@ -35,7 +49,7 @@ pub fn first_line_by_blocks<U: Pod>(
         for at in (0..bytes.len()).step_by(BLOCK) {
             let (block, offset) = (load(simd, bytes, at), at / size_of::<U>());
             take(offset, bytemuck::cast_slice(block.bitcast::<u32x16<_>>().as_array()));
-            let line_feeds = among::<U, _>(block, 0x0a..=0x0a);
+            let line_feeds = line_feeds_in::<U, _>(block);
             if line_feeds != 0 {
                 return Some(offset + line_feeds.trailing_zeros() as usize);
             }
@@ -44,18 +58,13 @@ pub fn first_line_by_blocks<U: Pod>(
     })
 }
 
-/// A bit for each unit of `block` that is within `range`.
+/// A bit for each unit of `block` that is an LF.
 #[inline(always)]
-fn among<U, S: Simd>(block: u8x64<S>, range: RangeInclusive<u16>) -> u64 {
-    let (least, span) = (*range.start(), range.end() - range.start());
+fn line_feeds_in<U, S: Simd>(block: u8x64<S>) -> u64 {
     match size_of::<U>() {
-        1 => (block - least as u8).simd_le(span as u8).to_bitmask(),
-        2 => (block.bitcast::<u16x32<S>>() - least)
-            .simd_le(span)
-            .to_bitmask(),
-        _ => (block.bitcast::<u32x16<S>>() - u32::from(least))
-            .simd_le(u32::from(span))
-            .to_bitmask(),
+        1 => block.simd_eq(0x0a).to_bitmask(),
+        2 => block.bitcast::<u16x32<S>>().simd_eq(0x0a).to_bitmask(),
+        _ => block.bitcast::<u32x16<S>>().simd_eq(0x0a).to_bitmask(),
     }
 }
 
@@ -93,7 +102,7 @@ mod tests {
             .iter()
             .flat_map(|sample| (0..140).map(move |n| (sample, n)))
         {
-            for after in [0, 1, 70] {
+            for after in [0, 1, 31, 32, 63, 64, 70, 200] {
                 let points = [&vec![97; before], *sample, &vec![97; after]].concat();
                 agrees_with_a_plain_count(&points);
                 agrees_with_a_plain_count(&Vec::from_iter(

@@ -135,6 +135,14 @@ def test_out_may_not_be_an_input(tmp_path):
     assert "no folder" in export("votes", path, "--out", tmp_path / "no" / "a.csv").stderr
 
 
+@pytest.mark.parametrize("ending", ["/", "/."])
+def test_out_may_not_name_a_new_folder(tmp_path, ending):
+    path = write(tmp_path / "a.jsonl", lines(example()))
+    refused = export("votes", path, "--out", f"{tmp_path}/new{ending}")
+    assert (refused.exit_code, "names a folder" in refused.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == [path]
+
+
 @posix
 def test_out_keeps_its_permissions_and_its_kind(tmp_path):
     out = write(tmp_path / "private.csv", b"old")

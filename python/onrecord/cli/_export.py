@@ -23,6 +23,13 @@ _STDIN, _STDOUT = 0, 1
 _FORMATS = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 
 
+def _file_to_write(_context: click.Context, _option: object, given: str | None) -> Path | None:
+    # A `Path` forgets a closing slash, and would name a file after the folder that was meant.
+    if given and os.path.basename(given) in ("", "."):  # noqa: PTH119
+        raise click.BadParameter(inert(f"{given} names a folder: give the name of a file"))
+    return None if given is None else Path(given)
+
+
 @click.command()
 @click.argument("name", metavar="TABLE", type=click.Choice(list(core.COLUMNS)))
 @_options.paths
@@ -35,7 +42,8 @@ _FORMATS = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".p
 )
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    callback=_file_to_write,
     help="The file to write. It is replaced only if the command succeeds."
     "  [default: standard output]",
 )

@@ -24,6 +24,7 @@ use crate::witness::dm;
 
 type Str<'py> = Bound<'py, PyString>;
 
+#[inline(always)]
 fn points<'a>(text: &'a Str) -> PyResult<PyStringData<'a>> {
     stored(text).map_err(batch_error)
 }
