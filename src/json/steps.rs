@@ -49,7 +49,7 @@ pub fn expected_key(json: &[u8], at: usize, before_key: u8, spelled: &str) -> Op
     Some(past_blanks(json, end))
 }
 
-/// Past `before_key`, a key of up to 16 ASCII letters or the like, and a colon. Also gives the key.
+/// Past `before_key`, an ASCII key of up to 16 bytes without escapes, and a colon. Also gives the key.
 #[inline(always)]
 pub fn short_key(json: &[u8], at: usize, before_key: u8) -> Option<(&str, usize)> {
     let (start, near) = match json.get(at..)?.first_chunk::<21>()? {

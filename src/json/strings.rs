@@ -70,7 +70,8 @@ pub fn ascii_start(bytes: &[u8; 16]) -> &str {
 }
 
 /// The same `length`, by way of a jump. Keys recur, so the processor foresees that jump and goes on
-/// at once, whereas it would wait a dozen cycles for the vector.
+/// at once, whereas it would wait a dozen cycles for the vector. Without `black_box` the compiler
+/// would remove the jump, and the `%` tells it again how large the length can be.
 #[inline(always)]
 fn foreseen(length: u8) -> usize {
     macro_rules! by_jump {
