@@ -50,6 +50,8 @@ pub(super) struct Skeleton {
     pub lacks_text: bool,
     /// Whether earlier turns are absent, as they are from a response.
     pub starts_late: bool,
+    /// Whether all that made the agent call is absent, as it is from JSON-RPC traffic.
+    pub lacks_prompts: bool,
     /// The first turn of a response, whose calls no one has had the chance to answer.
     pub response: Option<Turn>,
     /// The first place where the agent saw what the record does not spell out, such as an image.

@@ -153,6 +153,24 @@ def test_an_image_does_not_excuse_an_id_that_was_passed_before_it(tmp_path):
     assert (report.codes, report.unconfirmed) == ({"id-not-seen": 1}, 0)
 
 
+def test_the_ids_of_json_rpc_traffic_are_unconfirmed_from_the_first_call_on(tmp_path):
+    requests = [
+        {"jsonrpc": "2.0", "id": nth, "method": "tools/call"}
+        | {"params": {"name": "book", "arguments": {"id": passed}}}
+        for nth, passed in enumerate(["K1LN7", "OAK42"])
+    ]
+    for record in (lines(*requests), lines(requests)):
+        report = onrecord.validate(write(tmp_path / "a.jsonl", record))
+        assert (report.codes, report.unconfirmed) == ({}, 2)
+
+
+def test_only_the_last_of_a_repeated_system_prompt_supplies_ids():
+    rest = json.dumps(passing({"id": "K1LN7"}))[1:]
+    assert onrecord.check('{"system": "Be brief.", "system": "Use K1LN7.", ' + rest) == []
+    (finding,) = onrecord.check('{"system": "Use K1LN7.", "system": "Be brief.", ' + rest)
+    assert finding.code == "id-not-seen"
+
+
 def test_claims_that_may_rest_on_earlier_turns_are_unconfirmed(tmp_path):
     record = {"input": [user(text("Where?")), assistant(text(f"P-9.{footer(found=True)}"))]}
     assert codes(record) == ["found-without-retrieval", "cited-not-retrieved"]

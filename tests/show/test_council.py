@@ -164,6 +164,19 @@ def test_a_leaked_source_is_not_repeated(tmp_path, output, extra):
     assert "private.example" not in shown
 
 
+@pytest.mark.parametrize(
+    "again", ['}], "content": []', ', "text": 7}]', ', "type": "image"}]', '}], "content": null']
+)
+def test_a_batchs_turn_with_a_repeated_key_is_shown(tmp_path, again):
+    batch = json.dumps("## Questions from the Council (round 2)\n\n### Lawyer\n> 1. Who?\n")
+    turn = f'{{"role": "user", "content": [{{"type": "text", "text": {batch}{again}}}'
+    path = tmp_path / "a.json"
+    path.write_text(f'{{"witness": {{"id": "a"}}, "record": {{"messages": [{turn}]}}}}')
+    shown = run(path).stdout
+    assert "Who?" in shown
+    assert "the key is repeated" in shown
+
+
 def changed(value, new):
     """`value` with `new` at each path in turn, those inside its attachments too."""
     for path in paths(value):

@@ -35,8 +35,9 @@ def answer_passages(content: Any) -> list[Passage]:
 def framing_passages(content: Any, tone: Tone) -> list[Passage]:
     """All of a turn that puts questions, but for its last text, which holds them."""
     passages = turn_passages(content, tone, "Framing")
-    del passages[max(index for index, passage in enumerate(passages) if passage.label == "Framing")]
-    return passages
+    # With a repeated key, the decoded turn may lack the text that the questions came from.
+    last = [index for index, passage in enumerate(passages) if passage.label == "Framing"][-1:]
+    return [passage for index, passage in enumerate(passages) if index not in last]
 
 
 def _passage(block: Any, tone: Tone, label: str) -> Passage:

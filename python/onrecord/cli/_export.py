@@ -24,10 +24,12 @@ _FORMATS = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".p
 
 
 def _file_to_write(_context: click.Context, _option: object, given: str | None) -> Path | None:
+    if given is None:
+        return None
     # A `Path` forgets a closing slash, and would name a file after the folder that was meant.
-    if given and os.path.basename(given) in ("", "."):  # noqa: PTH119
-        raise click.BadParameter(inert(f"{given} names a folder: give the name of a file"))
-    return None if given is None else Path(given)
+    if os.path.basename(given) in ("", "."):  # noqa: PTH119
+        raise click.BadParameter(inert(f"{given!r} names a folder: give the name of a file"))
+    return Path(given)
 
 
 @click.command()

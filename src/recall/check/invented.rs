@@ -70,7 +70,8 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
             continue;
         }
         let skeleton = &conversation.skeleton;
-        if skeleton.starts_late || skeleton.first_opaque.is_some_and(|seen| seen < call.place) {
+        let saw_more = skeleton.first_opaque.is_some_and(|seen| seen < call.place);
+        if skeleton.starts_late || skeleton.lacks_prompts || saw_more {
             sink.count_unconfirmed();
             continue;
         }

@@ -168,8 +168,7 @@ fn preamble<C: Cursor>(
     request: Object<C>,
     list_key: Option<&str>,
 ) -> Result<()> {
-    let is_shown = |member: &&Node<C>| PREAMBLE.map(str::as_bytes).contains(&member.key());
-    let shown = request.members.iter().filter(is_shown);
+    let shown = PREAMBLE.iter().filter_map(|key| request.get(key));
     shown.for_each(|member| builder.shown(member));
     let skeleton = builder.skeleton();
     // Outside the Responses API, `conversation` is a key like any other.

@@ -52,8 +52,7 @@ fn json_rpc<C: Cursor>(builder: &mut Builder<C>, message: Object<C>) -> Result<(
                 params.name()?,
                 Payload::carried(params.get("arguments"))?,
             )?;
-            // What made the client call is not in the protocol.
-            builder.opaque();
+            builder.skeleton().lacks_prompts = true;
         }
         (Some(_), Some(id)) => drop(others.insert(id.to_string(), true)),
         (None, _) if message.any(["result", "error"]).is_some() => {
