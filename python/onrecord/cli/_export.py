@@ -1,11 +1,12 @@
 """`onrecord export`."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -19,13 +20,18 @@ from onrecord.cli._notices import NAMED_FINDINGS, name_findings, warn_of_uncalle
 from onrecord.cli._progress import progress_bar
 from onrecord.cli._signals import unwinding_on_signals
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 _STDIN, _STDOUT = 0, 1
 _FORMATS = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 
 
 def _file_to_write(_context: click.Context, _option: object, given: str | None) -> Path | None:
-    if given is None:
+    if given is None or given == "-":
         return None
+    from pathlib import Path
+
     # A `Path` forgets a closing slash, and would name a file after the folder that was meant.
     if os.path.basename(given) in ("", "."):  # noqa: PTH119
         raise click.BadParameter(inert(f"{given!r} names a folder: give the name of a file"))
@@ -80,7 +86,7 @@ def export(
     suffix = out.suffix.lower() if out else ""
     if not (output := output or _FORMATS.get(suffix)):
         raise click.UsageError(inert(f"{suffix} names no known format: give --format"))
-    if out == Path("-") or (out and _is_same_file(out, _STDOUT)):
+    if out and _is_same_file(out, _STDOUT):
         out = None
     with _opened(out, listing) as file:
         if output == "parquet" and file.isatty():

@@ -29,14 +29,24 @@ const PAGE_BYTES: usize = 64 << 10;
 /// Prose never repeats, so a dictionary that grows past this is given up.
 const DICTIONARY_BYTES: usize = 32 << 10;
 
-/// The bytes that have been written. In small pieces, they take over the memory of the pages that
-/// they are copied from.
+/// Pieces of this size take few system calls, and still take over the memory of the pages that they
+/// are copied from.
+const PIECE_BYTES: usize = 256 << 10;
+
+/// The bytes that have been written.
 #[derive(Default)]
 struct Pieces(Vec<Vec<u8>>);
 
 impl Write for Pieces {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.push(bytes.to_vec());
+        match self.0.last_mut() {
+            Some(last) if last.len() + bytes.len() <= PIECE_BYTES => last.extend(bytes),
+            _ => {
+                let mut piece = Vec::with_capacity(PIECE_BYTES.max(bytes.len()));
+                piece.extend(bytes);
+                self.0.push(piece);
+            }
+        }
         Ok(bytes.len())
     }
 
