@@ -22,14 +22,15 @@ class UnreadPartWarning(UnreadOutputWarning):
     """A message or a part of one is in no known form, so calls and results may be missing."""
 
 
-@dataclass(frozen=True, slots=True, init=False)
+@dataclass(frozen=True, slots=True)
 class RecallTrace:
     """The tool calls of a conversation, in order, each with its result."""
 
     tools: tuple[ToolTrace, ...] = ()
 
-    def __init__(self, tools: Iterable[ToolTrace] = ()) -> None:
-        object.__setattr__(self, "tools", tuple(tools))
+    def __post_init__(self) -> None:
+        if type(self.tools) is not tuple:
+            object.__setattr__(self, "tools", tuple(self.tools))
 
     @classmethod
     def from_messages(cls, messages: Messages) -> Self:
