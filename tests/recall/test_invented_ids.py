@@ -171,6 +171,13 @@ def test_only_the_last_of_a_repeated_system_prompt_supplies_ids():
     assert finding.code == "id-not-seen"
 
 
+def test_many_ids_after_an_image_do_not_hide_an_earlier_one():
+    record = passing({"id": "Cc" + "a1" * 40}, user(text("B" + "a1" * 40)))
+    later = assistant(call("y", args={"ids": [f"pot{number}x" for number in range(70)]}))
+    record["messages"] += [tool(output("", "z")), user({"type": "image", "source": {}}), later]
+    assert codes(record) == NOT_SEEN
+
+
 def test_claims_that_may_rest_on_earlier_turns_are_unconfirmed(tmp_path):
     record = {"input": [user(text("Where?")), assistant(text(f"P-9.{footer(found=True)}"))]}
     assert codes(record) == ["found-without-retrieval", "cited-not-retrieved"]

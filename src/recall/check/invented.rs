@@ -1,5 +1,6 @@
 //! Ids in a call's arguments that nothing earlier supplied.
 
+use std::borrow::Cow;
 use std::mem;
 
 use foldhash::HashSet;
@@ -11,12 +12,16 @@ use super::id_search::{
     remove_supplied,
 };
 use crate::diagnostic::{Code, Diagnostics, quote};
+use crate::json::Reader;
 use crate::recall::arguments::ids_in_arguments;
-use crate::recall::conversation::{Conversation, Speaker};
+use crate::recall::conversation::{Call, Conversation, Speaker};
 use crate::recall::fingerprint::hash;
 use crate::recall::ids::EntityKind;
 use crate::recall::place::Place;
 use crate::recall::words::for_each_word;
+
+/// A call, one of its keys, the id under that key, and that id in lower case.
+type Passed<'c, 'j> = (&'c Call<Reader<'j>>, Cow<'c, str>, Cow<'c, str>, String);
 
 pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
     let mut used = HashSet::default();
@@ -29,8 +34,39 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
             }
         }
     }
+    let skeleton = &conversation.skeleton;
+    let saw_more = |(call, ..): &Passed| {
+        let saw_opaque = skeleton.first_opaque.is_some_and(|seen| seen < call.place);
+        skeleton.starts_late || skeleton.lacks_prompts || saw_opaque
+    };
+    // The search is more lenient with many ids, so those that can get no finding are kept apart.
+    let excusable = passed.split_off(passed.iter().position(saw_more).unwrap_or(passed.len()));
+    let unsupplied = [passed, excusable].map(|passed| without_supplied(conversation, passed));
+
+    let mut may_be_counterparty =
+        unsupplied.iter().any(|ids| !ids.is_empty()) && conversation.has_counterparty();
+    for passed @ (call, key, id, _) in unsupplied.iter().flatten() {
+        if EntityKind::of(id) == Some(EntityKind::Concept) && mem::take(&mut may_be_counterparty) {
+            continue;
+        }
+        if saw_more(passed) {
+            sink.count_unconfirmed();
+            continue;
+        }
+        let (label, id, key) = (call_label(call), quote(id), quote(key));
+        let message =
+            format_args!("the call{label} passes {id} as {key}, which nothing earlier supplied");
+        sink.report(Code::ID_NOT_SEEN, conversation.pointer(call.place), message);
+    }
+}
+
+/// Those of the ids that nothing supplied before they were `passed`.
+fn without_supplied<'c, 'j>(
+    conversation: &Conversation,
+    mut passed: Vec<Passed<'c, 'j>>,
+) -> Vec<Passed<'c, 'j>> {
     let Some((last, ..)) = passed.last() else {
-        return;
+        return passed;
     };
 
     let given = given_before(conversation, last.place);
@@ -46,7 +82,7 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
         });
     }
     if passed.is_empty() {
-        return;
+        return passed;
     }
     let (text, ends) = in_lower_case(&given);
     let mut runs = Vec::with_capacity(passed.len());
@@ -63,23 +99,7 @@ pub(super) fn check(conversation: &Conversation, sink: &mut Diagnostics) {
         remove_pieced_together(&mut runs, &text);
     }
     runs.dedup_by_key(|run| run.index);
-
-    let mut may_be_counterparty = !runs.is_empty() && conversation.has_counterparty();
-    for (call, key, id, _) in runs.iter().map(|run| &passed[run.index]) {
-        if EntityKind::of(id) == Some(EntityKind::Concept) && mem::take(&mut may_be_counterparty) {
-            continue;
-        }
-        let skeleton = &conversation.skeleton;
-        let saw_more = skeleton.first_opaque.is_some_and(|seen| seen < call.place);
-        if skeleton.starts_late || skeleton.lacks_prompts || saw_more {
-            sink.count_unconfirmed();
-            continue;
-        }
-        let (label, id, key) = (call_label(call), quote(id), quote(key));
-        let message =
-            format_args!("the call{label} passes {id} as {key}, which nothing earlier supplied");
-        sink.report(Code::ID_NOT_SEEN, conversation.pointer(call.place), message);
-    }
+    runs.iter().map(|run| passed[run.index].clone()).collect()
 }
 
 /// All that the agent was given before `limit`, in order.
