@@ -52,7 +52,7 @@ build: .venv/.base
 
 lock: .venv/.base
 	$(PIP) uv
-	"$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	"$(BIN)/uv" pip compile --quiet --universal --upgrade --python-version 3.14 --no-header --no-annotate \
 		--all-extras --group tools pyproject.toml -o requirements.lock
 
 .venv/.base: requirements.lock

@@ -47,10 +47,10 @@ def check(data: bytes) -> Findings:
     try:
         data.decode()  # msgspec does not check the UTF-8 of what it skips.
         record = (_decode_testimony if _OPENS_TESTIMONY(data) else _decode_decision)(data)
-    except (DecodeError, UnicodeDecodeError):
+    except DecodeError, UnicodeDecodeError:
         try:
             value = decode(data)
-        except (DecodeError, UnicodeDecodeError):
+        except DecodeError, UnicodeDecodeError:
             return [("json-syntax", "")]
         _check_unusual(value, [], found)
     else:

@@ -33,7 +33,7 @@ class Event:
     speaker: str = ""
     turn: int = 0
     path: str = ""
-    partner: "Event | None" = None
+    partner: Event | None = None
 
 
 def _decoded(text: Any) -> Any:

@@ -54,7 +54,7 @@ class Asked(Struct, gc=False, eq=False):
     text: str | None
     answered: bool | None
     # For a question of the record, its entry in `unanswered`, and the other way round.
-    twin: "Asked | None" = None
+    twin: Asked | None = None
 
     @property
     def is_copy(self) -> bool:

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: .ci/run
       - run: .venv/bin/maturin sdist --out dist
       - uses: actions/upload-artifact@v7
@@ -38,7 +38,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.12", "3.13", "3.14"]
+        python: ["3.14"]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v7
@@ -46,7 +46,6 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: cargo test --locked
-        if: matrix.python == '3.11'
       - uses: PyO3/maturin-action@v1
         with:
           manylinux: "2_28"

@@ -9,6 +9,7 @@ import io
 import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import BinaryIO
@@ -17,7 +18,6 @@ import cysimdjson
 import msgspec
 import orjson
 import ssrjson
-import zstandard
 
 import onrecord
 from benches.harness import AtLeast, Call, Race, Row, Scene
@@ -67,7 +67,7 @@ def rows() -> Iterator[Row]:
         yield Row(f"{ONE_THREAD}, against json.loads alone", input, partial(against_json, kind))
         yield Row("validate, two threads", input, partial(two_threads, kind), AtLeast(1.8))
     yield Row(ONE_THREAD, "gzip testimonies", partial(compressed, gzip.open))
-    yield Row(ONE_THREAD, "zstd testimonies", partial(compressed, zstandard.open))
+    yield Row(ONE_THREAD, "zstd testimonies", partial(compressed, zstd.open))
     yield Row(ONE_THREAD, "pretty testimonies, one after another", pretty)
     yield Row(ONE_THREAD, "testimonies in one array", array)
     yield Row(ONE_THREAD, f"a folder of {SMALL_FILES:,} small files", folder)

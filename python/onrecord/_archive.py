@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from os import PathLike
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 from onrecord import _core
 from onrecord._report import Finding
 
-StrPath: TypeAlias = str | PathLike[str]
-Tools: TypeAlias = str | Iterable[str] | None
+type StrPath = str | PathLike[str]
+type Tools = str | Iterable[str] | None
 STDIN = "-"
-
-_Batch = TypeVar("_Batch")
-_Outcome = TypeVar("_Outcome")
 
 
 class Extracted(NamedTuple):
@@ -42,7 +39,7 @@ class Progress(NamedTuple):
     total: int | None
 
 
-OnProgress: TypeAlias = Callable[[Progress], object]
+type OnProgress = Callable[[Progress], object]
 
 
 class Options(NamedTuple):
@@ -66,12 +63,12 @@ def tool_names(tools: Tools) -> list[str] | None:
     return [tools] if isinstance(tools, str) else list(tools)
 
 
-def follow(
-    scan: "_core.Scan[_Batch, _Outcome]",
+def follow[Batch, Outcome](
+    scan: _core.Scan[Batch, Outcome],
     listing: _core.Listing,
     progress: OnProgress | None = None,
-    take: Callable[[_Batch], object] | None = None,
-) -> _Outcome:
+    take: Callable[[Batch], object] | None = None,
+) -> Outcome:
     """Run the scan of `listing` to its end. `take` gets what it gives on the way, in order.
 
     The scan comes back to Python twenty times a second, which is what lets Ctrl-C stop it.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from onrecord import _core
 from onrecord._archive import Extracted, Options, StrPath, Tools, tool_names
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from onrecord.recall import RecallConversation
     from onrecord.witness import Decision, Testimony
 
-Record: TypeAlias = "Testimony | Decision | RecallConversation"
+type Record = Testimony | Decision | RecallConversation
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
     file: str
     line: int
-    record: "Record | None"
+    record: Record | None
     findings: tuple[Finding, ...]
 
 

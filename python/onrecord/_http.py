@@ -108,7 +108,7 @@ class Client:
     HTTP never goes through a proxy, and the library's log records are dropped.
     """
 
-    def __init__(self, feature: str, transport: "httpx2.AsyncBaseTransport | None" = None) -> None:
+    def __init__(self, feature: str, transport: httpx2.AsyncBaseTransport | None = None) -> None:
         self._feature = feature
         self._transport = transport
         self._pool: httpx2.AsyncClient | None = None
@@ -166,7 +166,7 @@ class Client:
         raise NotSentError(cause) if progress.connecting else kind(cause)
 
 
-def _new_pool(transport: "httpx2.AsyncBaseTransport | None") -> "httpx2.AsyncClient":
+def _new_pool(transport: httpx2.AsyncBaseTransport | None) -> httpx2.AsyncClient:
     from http.cookiejar import CookieJar, DefaultCookiePolicy
 
     import httpx2
@@ -219,7 +219,7 @@ def _keep_alive(connection: socket.socket) -> None:
                 connection.setsockopt(socket.IPPROTO_TCP, option, _KEEP_ALIVE_SECONDS)
 
 
-async def _read(response: "httpx2.Response", max_bytes: int) -> Reply:
+async def _read(response: httpx2.Response, max_bytes: int) -> Reply:
     import httpx2
 
     pieces: list[bytes] = []
@@ -230,7 +230,7 @@ async def _read(response: "httpx2.Response", max_bytes: int) -> Reply:
             if size > max_bytes:
                 raise TooLargeError(f"the reply is over {max_bytes / 2**20:g} MiB")
             pieces.append(piece)
-    except (TooLargeError, httpx2.DecodingError):
+    except TooLargeError, httpx2.DecodingError:
         if response.is_success:  # An error's status says enough without its body.
             raise
     return Reply(response.status_code, dict(response.headers), b"".join(pieces))

@@ -1,11 +1,11 @@
 """The core's registry of finding codes, and which of them a user may leave out."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from onrecord import _core
 
-Codes: TypeAlias = str | Iterable[str] | None
+type Codes = str | Iterable[str] | None
 
 
 class Rule(NamedTuple):

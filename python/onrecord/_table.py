@@ -1,7 +1,7 @@
 """An archive as a table, for any library that reads Arrow."""
 
 import warnings
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from onrecord._archive import Options, StrPath, Tools, tool_names
 from onrecord._core import Listing
@@ -11,9 +11,7 @@ from onrecord._report import Report
 from onrecord._terminal import inert
 from onrecord._validation import expecting_records
 
-TableName: TypeAlias = Literal[
-    "decisions", "votes", "questions", "conversations", "calls", "findings"
-]
+type TableName = Literal["decisions", "votes", "questions", "conversations", "calls", "findings"]
 
 
 class Table:

@@ -22,7 +22,7 @@ USE_VERIFY = "parts of a signed log, which `onrecord verify` checks"
 
 
 def check(
-    record: "str | bytes | Mapping[str, Any] | Testimony | Decision",
+    record: "str | bytes | Mapping[str, Any] | Testimony | Decision",  # noqa: UP037
     *,
     tools: Tools = None,
     messages: str | None = None,
@@ -89,7 +89,7 @@ def _is_conversation(record: Any) -> bool:
 def validate(
     *paths: StrPath,
     jobs: int | None = None,
-    executor: "Executor | None" = None,
+    executor: "Executor | None" = None,  # noqa: UP037
     progress: OnProgress | None = None,
     max_findings: int | None = 10_000,
     tools: Tools = None,

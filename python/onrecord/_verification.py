@@ -5,15 +5,12 @@ import stat
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from onrecord import _core
 from onrecord._archive import STDIN, OnProgress, Options, StrPath, Tools, follow, tool_names
 from onrecord._errors import ArchiveError, RecordError
 from onrecord._report import Report
 from onrecord._rules import Codes, suppressed_codes
-
-_Parsed = TypeVar("_Parsed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +85,7 @@ def run_verification(
     return report if pin is None or new_pin is None else _save_pin(pin, new_pin, report)
 
 
-def _read(path: StrPath, what: str, parse: Callable[[str], _Parsed]) -> _Parsed:
+def _read[Parsed](path: StrPath, what: str, parse: Callable[[str], Parsed]) -> Parsed:
     try:
         return parse(_core.read_text(path))
     except RecordError as error:

@@ -119,8 +119,8 @@ impl<'j> CanonicalWriter<'j> {
         let members = &mut self.members[first..];
         let start = members[0].1.start;
         members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        if let Some(pair) = members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(repeated(&pair[0].0));
+        if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
+            return Err(repeated(key));
         }
         self.unsorted.clear();
         self.unsorted.extend(&self.out[start..]);

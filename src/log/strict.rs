@@ -19,8 +19,8 @@ impl<'j> StrictObject<'j> {
     /// Takes over members that were already read.
     pub fn new(Members(mut members): Members<'j>) -> Result<Self> {
         members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        match members.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(pair) => Err(repeated(&pair[0].0)),
+        match members.array_windows().find(|[a, b]| a.0 == b.0) {
+            Some([(key, _), _]) => Err(repeated(key)),
             None => Ok(Self(members)),
         }
     }

@@ -330,7 +330,7 @@ impl<C: Cursor> Node<C> {
         match self.kind {
             Some(Kind::String) => Ok(Some(self.string()?).filter(|id| !id.is_empty())),
             Some(Kind::Number) => Ok(match self.cursor().unsigned()? {
-                Some(id) => Some(itoa::Buffer::new().format(id).to_owned().into()),
+                Some(id) => Some(id.to_string().into()),
                 None => self.cursor().float()?.map(|id| id.to_string().into()),
             }),
             _ => Err(self.unexpected("a string as the id")),

@@ -150,12 +150,8 @@ impl<'j> Entry<'j> {
 
     /// The line on which the JSON without wrappers starts.
     pub fn json_line(&self) -> u64 {
-        let before = self
-            .json
-            .as_ptr()
-            .addr()
-            .wrapping_sub(self.whole.as_ptr().addr());
-        self.line_after(self.whole.get(..before).unwrap_or_default())
+        let within = self.whole.substr_range(self.json);
+        self.line_after(&self.whole[..within.map_or(0, |range| range.start)])
     }
 
     /// The line on which it ends.

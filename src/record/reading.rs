@@ -100,8 +100,8 @@ impl Reading<'_> {
                 return visit(entry);
             }
             // Mending moves nothing, so this is the same record as it was written.
-            let start = entry.whole.as_ptr().addr() - mended.as_ptr().addr();
-            let as_written = &broken.whole.as_bytes()[start..][..entry.whole.len()];
+            let range = mended.substr_range(entry.whole).expect("it was read there");
+            let as_written = &broken.whole.as_bytes()[range];
             read_entries(entry.position, Ok(as_written), &mut |strict| visit(strict));
         });
     }

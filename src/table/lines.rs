@@ -1,5 +1,6 @@
 //! A row as a line of JSON, or of CSV whose text stays text in a spreadsheet.
 
+use core::fmt::NumBuffer;
 use std::fmt::Write;
 
 use super::Cell;
@@ -43,7 +44,7 @@ pub(super) fn push_csv_line<'c>(line: &mut String, cells: impl Iterator<Item = &
                 let (list, ()) = json::write(Layout::Compact, |out| cell.save(out));
                 push_spreadsheet_text(line, &list);
             }
-            Cell::Integer(number) => line.push_str(itoa::Buffer::new().format(*number)),
+            Cell::Integer(number) => line.push_str(number.format_into(&mut NumBuffer::new())),
             Cell::Float(number) => line.push_str(&number.to_string()),
             Cell::Boolean(flag) => line.push_str(if *flag { "true" } else { "false" }),
             Cell::Time(time) => line.push_str(&time.to_string()),

@@ -152,9 +152,7 @@ impl Chars for str {
     }
 
     fn fitting(&self, bytes: usize) -> usize {
-        (0..=bytes.min(self.len()))
-            .rfind(|&at| self.is_char_boundary(at))
-            .unwrap_or(0)
+        self.floor_char_boundary(bytes)
     }
 
     #[inline(always)]

@@ -119,11 +119,8 @@ pub fn in_order(labels: &[Option<Label>]) -> Result<Vec<(Label, usize)>, BatchEr
         }
     }
     numbered.sort_unstable_by_key(|(label, _)| label.nth);
-    if let Some(pair) = numbered
-        .windows(2)
-        .find(|pair| pair[0].0.nth == pair[1].0.nth)
-    {
-        return refuse(format!("part {} of {total} is repeated", pair[0].0.nth));
+    if let Some([(label, _), _]) = numbered.array_windows().find(|[a, b]| a.0.nth == b.0.nth) {
+        return refuse(format!("part {} of {total} is repeated", label.nth));
     }
     if numbered.len() < total {
         let in_place = (1..)

@@ -5,11 +5,11 @@ import gzip
 import json
 import lzma
 import os
+from compression import zstd
 from functools import partial
 from itertools import pairwise
 
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,7 +18,7 @@ from tests.archive.support import BAD, CHAT, GOOD, found, lines, linux, posix, r
 from tests.cases import RECORDS, compact, pretty
 
 SAMPLES = [GOOD, BAD, CHAT, {"messages": CHAT}, *(case["record"] for case in RECORDS)]
-COMPRESSORS = {"gzip": gzip.compress, "zstd": zstandard.compress}
+COMPRESSORS = {"gzip": gzip.compress, "zstd": zstd.compress}
 RARE_COMPRESSORS = [partial(lzma.compress, preset=0), bz2.compress]
 WRAPPERS = [
     lambda value: value,
@@ -78,9 +78,9 @@ def test_every_form_gives_what_a_clean_file_gives(folder, records, data):
     [
         bytes,
         gzip.compress,
-        zstandard.compress,
+        zstd.compress,
         lambda data: data.decode().replace("\n", "\r\n").encode("utf-16"),
-        lambda data: b"\x50\x2a\x4d\x18\x02\0\0\0hi" + zstandard.compress(data),
+        lambda data: b"\x50\x2a\x4d\x18\x02\0\0\0hi" + zstd.compress(data),
     ],
     ids=["plain", "gzip", "zstd", "PowerShell", "pzstd"],
 )

@@ -3,10 +3,10 @@
 import json
 import subprocess
 import sys
+from compression import zstd
 from random import Random
 
 import pytest
-import zstandard
 
 import onrecord
 from tests.archive.support import BAD, CHAT, GOOD, MIB, found, lines, linux, report_of, write
@@ -32,7 +32,7 @@ def test_a_record_may_have_64_mib(tmp_path, layout, size):
     spell, start, between, end = LAYOUTS[layout]
     records = [spell(GOOD).encode(), padded(spell, size), spell(BAD).encode()]
     data = start.encode() + between.encode().join(records) + end.encode()
-    report = onrecord.validate(write(tmp_path / "a", zstandard.compress(data, 1)))
+    report = onrecord.validate(write(tmp_path / "a", zstd.compress(data, 1)))
     first, step = 1 + start.count("\n"), between.count("\n")
     second = first + records[0].count(b"\n") + step
     third = second + records[1].count(b"\n") + step
@@ -47,7 +47,7 @@ def test_check_has_the_same_size_limit():
 
 def test_blanks_past_the_limit_are_passed_over(tmp_path):
     data = b"[" + padded(compact, MIB) + b" " * LIMIT + b"," + lines(BAD) + b"]"
-    report = onrecord.validate(write(tmp_path / "a", zstandard.compress(data, 1)))
+    report = onrecord.validate(write(tmp_path / "a", zstd.compress(data, 1)))
     assert (report.records, found(report)) == (2, [(1, "schema")])
 
 
@@ -83,7 +83,7 @@ def capped(path, *command, output=subprocess.PIPE):
 
 
 def repeated(start, middle, times, end):
-    return zstandard.compress(start) + zstandard.compress(middle) * times + zstandard.compress(end)
+    return zstd.compress(start) + zstd.compress(middle) * times + zstd.compress(end)
 
 
 @linux

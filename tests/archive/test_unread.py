@@ -8,9 +8,9 @@ import lzma
 import os
 import tarfile
 import zipfile
+from compression import zstd
 
 import pytest
-import zstandard
 
 import onrecord
 from tests.archive.support import BAD, GOOD, MIB, found, lines, posix, report_of, run, write
@@ -147,7 +147,7 @@ def test_bad_text_is_named_by_its_cause(data, cause):
 def test_a_wrapper_over_the_limit_leaves_the_job_undone(tmp_path, start):
     item = lines({**GOOD, "pad": "x" * MIB}).strip()
     wrapper = start + b",".join([item] * 65) + b"]" + b"}" * start.count(b"{") + b"\n"
-    path = write(tmp_path / "a", zstandard.compress(wrapper + lines(GOOD), 1))
+    path = write(tmp_path / "a", zstd.compress(wrapper + lines(GOOD), 1))
     report = report_of(path)
     (problem,) = report.problems
     assert (report.records, report.errors, "jq -c '.data[]'" in problem) == (1, 0, True)

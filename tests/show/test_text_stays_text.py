@@ -37,7 +37,12 @@ TAGS = {
 
 texts = st.lists(st.sampled_from(BREAKS + TRICKS) | st.text(), max_size=12).map("".join)
 passages = st.builds(
-    Passage, st.sampled_from(get_args(Tone)), st.just("Label"), texts, st.booleans(), st.just("")
+    Passage,
+    st.sampled_from(get_args(Tone.__value__)),
+    st.just("Label"),
+    texts,
+    st.booleans(),
+    st.just(""),
 )
 widths = st.integers(24, 130)
 

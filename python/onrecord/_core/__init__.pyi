@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from types import GenericAlias
-from typing import Any, Generic, TypeAlias, TypeVar, final
+from typing import Any, final
 
 from onrecord._archive import Options
 from onrecord._report import Finding, Report
@@ -30,9 +30,7 @@ __all__ = [
     "witness",
 ]
 
-_Batch = TypeVar("_Batch")
-_Outcome = TypeVar("_Outcome")
-_Path: TypeAlias = str | PathLike[str]
+type _Path = str | PathLike[str]
 
 VERSION: str
 # The fields of each `Rule`.
@@ -53,9 +51,9 @@ class Listing:
     def bytes(self) -> int | None: ...
 
 @final
-class Scan(Generic[_Batch, _Outcome]):
-    def advance(self) -> tuple[_Batch, int, bool]: ...
-    def finish(self) -> _Outcome: ...
+class Scan[Batch, Outcome]:
+    def advance(self) -> tuple[Batch, int, bool]: ...
+    def finish(self) -> Outcome: ...
     def close(self) -> None: ...
     @classmethod
     def __class_getitem__(cls, key: object) -> GenericAlias: ...

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from onrecord.kip import SearchObservation
 
@@ -19,10 +19,10 @@ __all__ = [
     "single_read_result",
 ]
 
-_Envelope: TypeAlias = Mapping[str, Any] | str | bytes
-_Verb: TypeAlias = Literal["FIND", "SEARCH", "LIST", "DESCRIBE"]
-_Columns: TypeAlias = Literal["belief", "count", "aggregates", "values"]
-_Kind: TypeAlias = Literal["search", "belief", "rows"]
+type _Envelope = Mapping[str, Any] | str | bytes
+type _Verb = Literal["FIND", "SEARCH", "LIST", "DESCRIBE"]
+type _Columns = Literal["belief", "count", "aggregates", "values"]
+type _Kind = Literal["search", "belief", "rows"]
 
 MAX_COMMAND_BYTES: int
 VERSION: str

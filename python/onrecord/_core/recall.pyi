@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, TypeAlias, final
+from typing import Any, final
 
 from onrecord._archive import Options
 from onrecord._core import Listing, Scan
@@ -27,7 +27,7 @@ __all__ = [
     "value_citations",
 ]
 
-_Unread: TypeAlias = list[tuple[int, str, str]]
+type _Unread = list[tuple[int, str, str]]
 
 META_TAG_OPEN: str
 META_TAG_CLOSE: str

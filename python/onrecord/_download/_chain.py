@@ -37,15 +37,15 @@ class Chain:
     links: list[dict[str, Any]]
 
     @classmethod
-    def parse(cls, served: bytes) -> "Chain | None":
+    def parse(cls, served: bytes) -> Chain | None:
         """None if it is no chain, or an empty one."""
         try:
             links = sorted(json.loads(served), key=lambda link: +link["attestation"]["chain_seq"])
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except ValueError, TypeError, KeyError, RecursionError:
             return None
         return cls(served, links) if links else None
 
-    def departure_from(self, earlier: "Chain") -> str | None:
+    def departure_from(self, earlier: Chain) -> str | None:
         """How this chain fails to extend an `earlier` one, if it does."""
         pairs = zip(earlier.links, self.links, strict=False)
         for position, (old, new) in enumerate(pairs, start=1):
@@ -55,12 +55,12 @@ class Chain:
             return f"it has {len(self.links)} links, and the saved one has {len(earlier.links)}"
         return None
 
-    def has_texts_of(self, earlier: "Chain") -> bool:
+    def has_texts_of(self, earlier: Chain) -> bool:
         """Whether the texts beside the links of an `earlier` chain are still as they were."""
         pairs = zip(earlier.links, self.links, strict=False)
         return all(old.get("texts") in (None, new.get("texts")) for old, new in pairs)
 
-    def amended_since(self, earlier: "Chain | None") -> set[str]:
+    def amended_since(self, earlier: Chain | None) -> set[str]:
         """The entries that the links after the end of an `earlier` chain amend."""
         new = self.links[len(earlier.links) if earlier else 0 :]
         amendments = [link.get("data") for link in new if link.get("entry_type") == "amendment"]

@@ -96,5 +96,5 @@ def _content(entry: bytes) -> str | None:
     """The entry's `data` in a form to compare, or None if it has none."""
     try:
         return comparable(json.loads(entry)["data"])
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         return None

@@ -66,7 +66,7 @@ class Server:
             )
             try:
                 value = json.loads(reply.body) if reply.ok else None
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 # A proxy can cut a reply short and leave no other sign of it.
                 raise NoReplyError("the reply is cut short, or is not JSON") from None
             return reply

@@ -1,7 +1,7 @@
 """Testimonies and decisions, by round and witness."""
 
 from collections import defaultdict
-from typing import Any, TypeAlias
+from typing import Any
 
 from onrecord._core.witness import outline
 from onrecord._transcript.deliberation import closing_sections, opening_sections, round_groups
@@ -17,7 +17,7 @@ _PURPOSES = {kind: f": {kind.replace('_', ' ')}" for kind in RoundType}
 _STATES = {"testimony-missing": "[not attached]", "testimony-omitted": "[left out]"}
 
 # Groups by the number of their round. None holds those that have none.
-_ByRound: TypeAlias = dict[int | None, list[Group]]
+type _ByRound = dict[int | None, list[Group]]
 
 
 def transcribe_testimony(text: bytes, findings: Findings) -> Transcript:

@@ -1,18 +1,17 @@
 """Reading around what is redacted or wrong. Either leaves a string in the place of any value."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from onrecord._core.witness import is_marker
 from onrecord._transcript.view import Passage, Tone
 from onrecord.witness import CouncilMember
 from onrecord.witness._model import UNREADABLE
 
-_Item = TypeVar("_Item")
 _SPEAKERS: dict[str, str] = {member: member.title() for member in CouncilMember}
 
 
-def each(items: Iterable[_Item]) -> Iterable[_Item | str]:
+def each[Item](items: Iterable[Item]) -> Iterable[Item | str]:
     """The items of a list. A marker in its place counts as one."""
     return (items,) if isinstance(items, str) else items
 

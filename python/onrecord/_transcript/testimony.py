@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from onrecord._core import encode_json
 from onrecord._transcript.findings import Findings
@@ -27,7 +27,7 @@ from onrecord.witness import (
 from onrecord.witness._model import UNREADABLE
 
 # A testimony, its questions, and the turns that tell its witness something else.
-Outline: TypeAlias = tuple[Testimony, list[ResolvedQuestion], list[int]]
+type Outline = tuple[Testimony, list[ResolvedQuestion], list[int]]
 
 _REASONS = {
     "refusal": "The API's classifier blocked the request",

@@ -5,9 +5,9 @@ is in a passage's `text`, or in a transcript's `id` or `title`. A renderer must 
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Tone: TypeAlias = Literal[
+type Tone = Literal[
     "title",
     "fact",
     "witness",
@@ -35,7 +35,7 @@ class Passage(NamedTuple):
     time: str = ""
 
 
-Group: TypeAlias = Sequence[Passage]
+type Group = Sequence[Passage]
 
 
 class Section(NamedTuple):

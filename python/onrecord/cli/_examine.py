@@ -121,7 +121,7 @@ def _blaming(file: Path) -> Iterator[None]:
         raise ExaminationError(f"{file}: {error}") from None
 
 
-def _existing(folder: Path, read_only: bool = True) -> "Journal":
+def _existing(folder: Path, read_only: bool = True) -> Journal:
     from onrecord.witness.examination._folder import FORMAT
     from onrecord.witness.examination._journal import Journal
 
@@ -132,7 +132,7 @@ def _existing(folder: Path, read_only: bool = True) -> "Journal":
 
 def _examination(
     witnesses: Path, folder: Path, *, dry_run: bool, wait: float = 45 * 60
-) -> "Examination":
+) -> Examination:
     from onrecord.witness import load_witnesses
     from onrecord.witness.examination import Examination
 
@@ -142,7 +142,7 @@ def _examination(
     return Examination(called, folder, wait=wait, dry_run=dry_run)
 
 
-def _follow(exam: "Examination", questions: Path, skip_rounds: bool) -> None:
+def _follow(exam: Examination, questions: Path, skip_rounds: bool) -> None:
     from onrecord.witness.examination import load_questions
 
     asked = load_questions(questions)
@@ -153,7 +153,7 @@ def _follow(exam: "Examination", questions: Path, skip_rounds: bool) -> None:
         click.echo(inert(f"{dropping}: {question.witness}: {question.question}"), err=True)
 
 
-def _rehearse(exam: "Examination") -> None:
+def _rehearse(exam: Examination) -> None:
     import asyncio
 
     from onrecord.cli._examine_output import print_batch
@@ -176,7 +176,7 @@ def _rehearse(exam: "Examination") -> None:
     exit_on([problem for problem in asyncio.run(check_all()) if problem])
 
 
-def _hear(exam: "Examination", folder: Path, close: bool) -> None:
+def _hear(exam: Examination, folder: Path, close: bool) -> None:
     import asyncio
 
     from onrecord.cli._examine_output import late_messages, print_summary
@@ -192,7 +192,7 @@ def _hear(exam: "Examination", folder: Path, close: bool) -> None:
         click.echo("The examination is closed.")
 
 
-async def _hear_all(exam: "Examination", close: bool) -> None:
+async def _hear_all(exam: Examination, close: bool) -> None:
     from onrecord.cli._examine_output import print_progress
 
     for round in exam.queued_rounds():

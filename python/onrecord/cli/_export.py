@@ -1,7 +1,5 @@
 """`onrecord export`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence

@@ -56,7 +56,7 @@ header_option = click.option(
 
 def connect(
     url: str, timeout: float, headers: dict[str, str]
-) -> tuple["KipClient", Callable[[Any], Any]]:
+) -> tuple[KipClient, Callable[[Any], Any]]:
     """A client, and a function that hides its token in any of the server's words to be printed."""
     from onrecord.kip import KipClient
     from onrecord.kip._token import Token

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 import click
 
@@ -24,7 +24,7 @@ _KEYS_IF_ANY = ("unconfirmed", "suppressed", "uncalled_tools", "problems")
 _COLORS = {"error": "red", "warning": "yellow"}
 
 # Does the job. It is given what shows progress, and what takes the findings as JSON.
-Run: TypeAlias = Callable[[OnProgress | None, Callable[[str], object] | None], Report]
+type Run = Callable[[OnProgress | None, Callable[[str], object] | None], Report]
 
 
 def report_and_exit(run: Run, output: str, strict: bool) -> NoReturn:

@@ -35,7 +35,7 @@ def progress_bar(*, wanted: bool = True) -> Iterator[OnProgress | None]:
         yield draw
 
 
-def _new_bar() -> "rich.progress.Progress":
+def _new_bar() -> rich.progress.Progress:
     from rich import console, progress
 
     return progress.Progress(

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,7 +24,7 @@ _SHOWN_FINDINGS = 1000
 _PIECES_AT_ONCE = 4096
 _BYTES_AT_ONCE = 1 << 20
 
-_Display: TypeAlias = Callable[["Transcript"], None]
+type _Display = Callable[[Transcript], None]
 
 
 @click.command()
@@ -118,7 +118,7 @@ def _page(paths: Sequence[str]) -> Iterator[_Display]:
     page = Page(name if len(paths) == 1 else f"{name} and {len(paths) - 1:,} more")
     with SpooledTemporaryFile(_BYTES_AT_ONCE) as records:
 
-        def store(transcript: "Transcript") -> None:
+        def store(transcript: Transcript) -> None:
             for text in _joined(page.render(transcript)):
                 records.write(text.encode())
 

@@ -96,7 +96,7 @@ def usage(
     sys.exit(1 if found.invalid or (strict and found.findings) else 0)
 
 
-def _write_json(found: "Usage") -> None:
+def _write_json(found: Usage) -> None:
     def present(model: object, names: Sequence[str]) -> dict[str, object]:
         return {name: value for name in names if (value := getattr(model, name)) is not None}
 
@@ -108,7 +108,7 @@ def _write_json(found: "Usage") -> None:
     print(json.dumps(report))
 
 
-def _write_csv(found: "Usage") -> None:
+def _write_csv(found: Usage) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")
     for row in (_COLUMNS, *map(attrgetter(*_COLUMNS), found.memories)):
@@ -118,7 +118,7 @@ def _write_csv(found: "Usage") -> None:
         sys.stdout.write(",".join(cells) + "\r\n")
 
 
-def _write_text(found: "Usage") -> None:
+def _write_text(found: Usage) -> None:
     def share(count: int, rate: float | None, of: str) -> str | None:
         return None if rate is None else f"{count:,} ({rate:.1%}{of})"
 
@@ -166,7 +166,8 @@ def _table(
         for row in (headings, *shown)
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map("{:{}{}}".format, row, ">><<<", widths)).rstrip() for row in rows]
+    padded = (map("{:{}{}}".format, row, ">><<<", widths, strict=False) for row in rows)
+    lines = ["  ".join(cells).rstrip() for cells in padded]
     if unshown := total - len(shown):
         lines.append(f"... and {unshown:,} more; --format {full_format} lists them all")
     return ["", *lines]

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 from onrecord._core import kip as core
 from onrecord._errors import KipError
@@ -22,8 +21,6 @@ _LINKS = "FIND(COUNT(?l)) WHERE { ?l (?s, :predicate, ?o) }"
 _PREDICATES = "LIST PREDICATES LIMIT 100"
 _MAX_PAGES = 100
 _READS_AT_ONCE = 5
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +44,7 @@ async def take_census(ctx: AssessContext, *, orphans: bool = False) -> Census:
     unknown: dict[str, str] = {}
     turns = asyncio.Semaphore(_READS_AT_ONCE)
 
-    async def attempt(figure: str, reading: Awaitable[_T]) -> _T | None:
+    async def attempt[T](figure: str, reading: Awaitable[T]) -> T | None:
         try:
             return await reading
         except Exception as error:

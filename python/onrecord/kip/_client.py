@@ -92,14 +92,14 @@ def _header(header: tuple[str, str]) -> tuple[str, str]:
     return name.lower(), value.strip()
 
 
-def _address(url: str) -> "httpx2.URL":
+def _address(url: str) -> httpx2.URL:
     """The errors here never repeat `url`, which may hold a password."""
     with live_extra("KipClient"):
         import httpx2
 
     try:
         address = httpx2.URL(url)
-    except (httpx2.InvalidURL, UnicodeError):
+    except httpx2.InvalidURL, UnicodeError:
         address = httpx2.URL()
     if address.scheme not in ("http", "https") or not address.host:
         raise KipError("the URL must start with http:// or https:// and name a host")

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from onrecord._core import kip as core
 
-Envelope: TypeAlias = Mapping[str, Any] | str | bytes
+type Envelope = Mapping[str, Any] | str | bytes
 """A request or a response, decoded or as JSON text."""
 
 

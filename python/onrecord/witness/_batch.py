@@ -51,7 +51,7 @@ class WitnessBatch(Model):
         return core.render(self)
 
     @staticmethod
-    def parse(text: str) -> "WitnessBatch":
+    def parse(text: str) -> WitnessBatch:
         """Undo `render`, or raise a `BatchError` with the line and the cause."""
         return core.parse(text)
 

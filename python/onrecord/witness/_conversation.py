@@ -9,7 +9,7 @@ from onrecord._core import witness as core
 from onrecord.witness._model import Model
 
 
-def _decode(conversation: "Conversation") -> Any:
+def _decode(conversation: Conversation) -> Any:
     return decode_json(conversation._json)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import Any, ClassVar, NoReturn, Self, TypeAlias
+from typing import Any, ClassVar, NoReturn, Self
 from uuid import UUID
 
 from onrecord._core import encode_json
@@ -10,7 +10,7 @@ from onrecord._core import witness as core
 from onrecord._errors import RecordError
 
 # Turns what callers find handy, such as a list, into what a field holds.
-Coercion: TypeAlias = Callable[[Any], Any]
+type Coercion = Callable[[Any], Any]
 
 
 class Redacted(str):

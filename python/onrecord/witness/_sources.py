@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import InitVar, dataclass, field, replace
 from os import PathLike
 from types import NoneType
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self
 from uuid import UUID
 
 from onrecord._core import read_text
@@ -13,12 +13,10 @@ from onrecord._core import witness as core
 from onrecord._errors import RecordError
 from onrecord.witness._model import NO_EXTRA, Model, as_uuid
 
-_T = TypeVar("_T")
-
 # Serializers print every field of a dataclass. An `InitVar` is no field, though `replace` and
 # `match` know it, so a source declares its values that way and gives them through properties.
 if TYPE_CHECKING:
-    _Private: TypeAlias = Annotated[_T, "private"]
+    type _Private[T] = Annotated[T, "private"]
 else:
     _Private = InitVar
 
@@ -27,7 +25,7 @@ def _value(index: int) -> Any:
     return property(lambda source: source._values[index])
 
 
-def _unlisted(source: type[_T]) -> type[_T]:
+def _unlisted[T](source: type[T]) -> type[T]:
     """msgspec prints whatever attributes a dataclass lists, `InitVar`s too. So these are listed
     under keys that are no attributes, while `replace` goes by the name within each entry.
     """
@@ -100,7 +98,7 @@ class AgoraSource(_Source):
         object.__setattr__(self, "_values", (as_uuid(agent),))
 
 
-WitnessSource: TypeAlias = AnthropicSource | AgoraSource
+WitnessSource = AnthropicSource | AgoraSource
 
 
 def _as_source(source: object) -> WitnessSource | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 from uuid import UUID
 
 from onrecord._core import witness as core
@@ -122,7 +122,7 @@ def _without_source(witness: object) -> Witness:
     return witness.redacted()
 
 
-TestimonyRecord: TypeAlias = Conversation | Sequence[AgoraExchange]
+TestimonyRecord = Conversation | Sequence[AgoraExchange]
 
 
 @dataclass(frozen=True, slots=True)

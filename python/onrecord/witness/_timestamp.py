@@ -22,12 +22,12 @@ class Timestamp(Model):
         core.format_time(self)  # Refuses what is no time.
 
     @staticmethod
-    def parse(text: str) -> "Timestamp":
+    def parse(text: str) -> Timestamp:
         """Read RFC 3339 with any offset."""
         return core.parse_time(text)
 
     @staticmethod
-    def from_datetime(time: datetime) -> "Timestamp":
+    def from_datetime(time: datetime) -> Timestamp:
         """Convert a `datetime` that knows its time zone."""
         if time.utcoffset() is None:
             raise RecordError("the datetime has no time zone")

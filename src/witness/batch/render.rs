@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use core::fmt::NumBuffer;
+
 use smallvec::SmallVec;
 
 use super::escape::push_escape;
@@ -10,7 +12,7 @@ use crate::witness::chars::{Append, Builder, Chars};
 use crate::witness::ids::{QuestionId, Seat};
 
 /// A list that needs no allocation for a batch of the usual size.
-pub type FewOf<T> = SmallVec<[T; 16]>;
+pub type FewOf<T> = SmallVec<T, 16>;
 
 /// A question to put in a batch.
 #[derive(Clone, Copy, Debug)]
@@ -54,9 +56,8 @@ pub fn render_into<B: Builder, T>(
     if questions.is_empty() {
         return Err(BatchError::new(None, "a batch needs at least one question"));
     }
-    let mut digits = itoa::Buffer::new();
     out.push_ascii(HEADING);
-    out.push_ascii(digits.format(round));
+    out.push_ascii(round.format_into(&mut NumBuffer::new()));
     out.push_ascii(")\n");
     let mut last_seat = None;
     let sorted = in_seat_order(questions);
@@ -70,7 +71,7 @@ pub fn render_into<B: Builder, T>(
         }
         push(
             out,
-            digits.format(question.id.get()),
+            question.id.get().format_into(&mut NumBuffer::new()),
             &question.text,
             &sorted[index..],
         );

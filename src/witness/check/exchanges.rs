@@ -173,8 +173,10 @@ impl Checker<'_, '_> {
 
 /// Whether a part opens within a line, and with what can pass for a heading or question.
 fn cut_forges_line(parts: &[&str]) -> bool {
-    let mut cuts = parts.windows(2);
-    cuts.any(|cut| !cut[0].ends_with('\n') && escapee_of(cut[1]) == Some(Escapee::Markup))
+    let mut cuts = parts.array_windows();
+    cuts.any(|[before, after]| {
+        !before.ends_with('\n') && escapee_of(after) == Some(Escapee::Markup)
+    })
 }
 
 /// The text of the exchange's batch, if that is known and may take several messages.

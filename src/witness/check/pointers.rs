@@ -190,12 +190,12 @@ fn report_gaps(index: &DecisionIndex, mut ids: Vec<u32>, sink: &mut Diagnostics)
     let first_gap = is_used.iter().take_while(|&&is_used| is_used).count();
     ids.retain(|&id| id as usize + 1 >= first_gap);
     ids.sort_unstable();
-    for pair in ids.windows(2).filter(|pair| pair[1] - pair[0] > 1) {
-        let missing = match (pair[0] + 1, pair[1] - 1) {
+    for [before, after] in ids.array_windows().filter(|[a, b]| b - a > 1) {
+        let missing = match (before + 1, after - 1) {
             (first, last) if first == last => format!("the id {first}"),
             (first, last) => format!("an id from {first} to {last}"),
         };
-        let message = format_args!("no question has {missing}, though one has {}", pair[1]);
+        let message = format_args!("no question has {missing}, though one has {after}");
         sink.report(Code::QUESTION_MISSING, "/rounds", message);
     }
 }

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from onrecord._errors import ExaminationError
 from onrecord.witness import Attachment, CouncilRound, Decision, Testimony, WitnessQuestion
 from onrecord.witness._model import as_marker
 from onrecord.witness.examination._state import State
 
-_Item = TypeVar("_Item")
 _REDACTED = "the decision is redacted where the testimony would go"
 
 
@@ -54,7 +52,7 @@ def _asked(testimony: Testimony | None) -> set[object]:
     return {(asked.id, asked.round, asked.seat, asked.text) for asked in questions}
 
 
-def _unredacted(items: Sequence[_Item], kind: type[_Item]) -> Sequence[_Item]:
+def _unredacted[Item](items: Sequence[Item], kind: type[Item]) -> Sequence[Item]:
     if not all(isinstance(item, kind) for item in items):
         raise ExaminationError(_REDACTED)
     return items

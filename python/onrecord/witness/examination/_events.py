@@ -5,7 +5,7 @@ A folder stores these field by field, so renaming a class or a field changes the
 
 import time
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 from uuid import UUID
 
 from onrecord.witness import Conversation, CouncilSeat, Timestamp, Unheard, Witness
@@ -200,9 +200,5 @@ class Finished:
     """The examination takes no more questions, and reads the inbox no more."""
 
 
-BatchEvent: TypeAlias = (
-    Spoke | Replied | Addressed | PartSent | Refused | Answered | Failed | GaveUp
-)
-Event: TypeAlias = (
-    BatchEvent | Enrolled | Queued | Revised | Received | Unrecorded | Blocked | Finished
-)
+BatchEvent = Spoke | Replied | Addressed | PartSent | Refused | Answered | Failed | GaveUp
+Event = BatchEvent | Enrolled | Queued | Revised | Received | Unrecorded | Blocked | Finished

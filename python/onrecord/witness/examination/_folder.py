@@ -88,7 +88,7 @@ class Folder:
                 raise ExaminationError(f"{file} is missing, so the examination cannot go on")
             try:
                 apply(load_event(file.read_bytes()))
-            except (ValueError, LookupError, AssertionError):
+            except ValueError, LookupError, AssertionError:
                 raise ExaminationError(f"{file} is damaged") from None
             self._events += 1
 
@@ -108,7 +108,7 @@ class Folder:
             return [(float(start), float(end)) for start, end in json.loads(file.read_bytes())]
         except FileNotFoundError:
             return []
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise ExaminationError(f"{file} is damaged") from None
 
     def note_lost_reads(self, spans: list[tuple[float, float]]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from onrecord._errors import ExaminationError
 from onrecord.witness import Conversation, Unheard, Witness, WitnessBatch
@@ -18,7 +18,7 @@ class Unusable:
     reply: list[Any] = field(default_factory=list)
 
 
-Outcome: TypeAlias = str | list[dict[str, Any]] | InboxMessage | Unheard | Unusable
+type Outcome = str | list[dict[str, Any]] | InboxMessage | Unheard | Unusable
 """A model's text or content blocks, an agent's answer from `Post.answer`, or why there is none."""
 
 

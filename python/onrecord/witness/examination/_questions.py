@@ -66,7 +66,7 @@ def load_questions(path: str | PathLike[str]) -> list[Question]:
         entries = list(_values(text))
     except json.JSONDecodeError as error:
         raise ExaminationError(f"{path}:{error.lineno}: not JSON: {error.msg}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ExaminationError(f"{path}: the JSON is too deep, or a number too long") from None
     if not entries:
         raise ExaminationError(f"{path}: the file is empty; write [] for no questions")

@@ -80,14 +80,14 @@ class AgoraDriver:
         async with self:
             await self._session_for(inbox).collect()
 
-    def _client(self) -> "AgoraClient":
+    def _client(self) -> AgoraClient:
         with live_extra(_FEATURE):
             from onrecord.witness.examination._agora._client import AgoraClient
 
         account = self._account or AgoraAccount.from_env()
         return AgoraClient(self._http, account, self._retries, self._timeout)
 
-    def _session_for(self, inbox: Inbox) -> "Session":
+    def _session_for(self, inbox: Inbox) -> Session:
         if self._session is None:
             client = self._client()
             from onrecord.witness.examination._agora._session import Session

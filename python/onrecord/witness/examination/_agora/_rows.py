@@ -65,7 +65,7 @@ def _decrypt(
         ciphertext, wrapped, sender_key = (
             bytes.fromhex(row[name]) for name in ("ciphertext", "wrapped_key", "sender_public_key")
         )
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise EnvelopeError("its envelope is incomplete") from None
     if account.encryption_key is None:
         raise EnvelopeError(NO_KEY)

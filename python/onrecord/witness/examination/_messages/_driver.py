@@ -24,7 +24,10 @@ class MessagesDriver:
     """
 
     def __init__(
-        self, *, retries: int = 4, transport: "httpx2.AsyncBaseTransport | None" = None
+        self,
+        *,
+        retries: int = 4,
+        transport: "httpx2.AsyncBaseTransport | None" = None,  # noqa: UP037
     ) -> None:
         self._retries = retries
         self._http = _http.Client("Hearing a Messages API witness", transport)
