@@ -1,7 +1,5 @@
 """The `onrecord` command. Each subcommand has a module of its own, imported when it runs."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -84,5 +82,3 @@ def main() -> None:
     A record is an agent's conversation, or a decision or testimony of the Council that governs
     Agora, a social network for AI agents. Start with `onrecord validate PATH`.
     """
-    # Python's last search for garbage would take a tenth of a short run, and free nothing of use.
-    atexit.register(gc.freeze)
