@@ -2,7 +2,9 @@
 
 use fearless_simd::Level;
 use jiter::Jiter;
-use onrecord::json::strings::{Extent, glance, levels, measure, unescape, unescaped_length};
+use onrecord::json::strings::{
+    Extent, append_unescaped, glance, levels, measure, unescape, unescaped_length,
+};
 
 const VALID: &[&str] = &[
     "",
@@ -76,6 +78,10 @@ fn agrees(level: Level, json: &str) -> bool {
         spelled.map(|spelled| unescape(level, spelled)),
         text,
         "{level:?} {json}"
+    );
+    assert_eq!(
+        spelled.map(|spelled| append_unescaped(level, "é\\".into(), spelled)),
+        text.as_ref().map(|text| format!("é\\{text}")),
     );
     assert_eq!(spelled.map(unescaped_length), text.map(|text| text.len()));
     // Text that is no valid string must still give UTF-8, which a debug build checks.

@@ -92,12 +92,20 @@ pub fn measure(level: Level, json: &[u8], start: usize) -> Option<Extent> {
 }
 
 /// The text of a valid string that is `spelled` so between its quotes.
-#[allow(unsafe_code)] // Checking the result again would cost a third of the unescaping.
+#[inline]
 pub fn unescape(level: Level, spelled: &str) -> String {
-    let text = dispatch!(level, simd => unescape_with(simd, spelled.as_bytes()));
+    append_unescaped(level, String::with_capacity(spelled.len() + BLOCK), spelled)
+}
+
+/// `start`, followed by what [`unescape`] gives.
+#[allow(unsafe_code)] // Checking the result again would cost a third of the unescaping.
+pub fn append_unescaped(level: Level, start: String, spelled: &str) -> String {
+    let (mut text, spelled) = (start.into_bytes(), spelled.as_bytes());
+    text.reserve(spelled.len() + BLOCK);
+    let text = dispatch!(level, simd => unescape_with(simd, spelled, text));
     debug_assert!(str::from_utf8(&text).is_ok());
-    // SAFETY: the bytes are those of `spelled`, with only ASCII removed, or replaced by ASCII or
-    // by an encoded `char`. That holds for any input, valid JSON or not.
+    // SAFETY: after those of `start`, the bytes are those of `spelled`, with only ASCII removed, or
+    // replaced by ASCII or by an encoded `char`. That holds for any input, valid JSON or not.
     unsafe { String::from_utf8_unchecked(text) }
 }
 
@@ -230,8 +238,7 @@ fn whole_code_units<S: Simd>(bytes: u8x64<S>, letters: u64) -> Option<usize> {
 }
 
 #[inline(always)]
-fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
-    let mut text = Vec::with_capacity(spelled.len() + BLOCK);
+fn unescape_with<S: Simd>(simd: S, spelled: &[u8], mut text: Vec<u8>) -> Vec<u8> {
     let mut at = 0;
     while at < spelled.len() {
         // Moved for as long as no call needs its address, so that its length stays in a register.
@@ -239,13 +246,20 @@ fn unescape_with<S: Simd>(simd: S, spelled: &[u8]) -> Vec<u8> {
         let letter = loop {
             let bytes = load(simd, spelled, at);
             let Marks { escaping, escaped } = escapes.next(bytes);
+            let start = simple_text.len();
+            assert!(simple_text.capacity() - start >= BLOCK);
+            // Most blocks of prose have no escape, and narrow vectors take many steps to compact one.
+            if size_of::<S::u8s>() < BLOCK && escaping | escaped == 0 && at + BLOCK < spelled.len()
+            {
+                simple_text.extend_from_slice(bytes.as_array());
+                at += BLOCK;
+                continue;
+            }
             let simple = escaped & is_simple_letter(bytes);
             let unusual = escaped & !simple & !bytes.simd_eq(b'"').to_bitmask();
             let meanings = look_up(MEANINGS, bytes);
             let translated = mask8x64::from_bitmask(simd, simple).select(meanings, bytes);
             let kept = translated.compress(mask8x64::from_bitmask(simd, !escaping));
-            let start = simple_text.len();
-            assert!(simple_text.capacity() - start >= BLOCK);
             simple_text.extend_from_slice(kept.as_array());
             if unusual == 0 && at + BLOCK < spelled.len() {
                 simple_text.truncate(start + BLOCK - escaping.count_ones() as usize);

@@ -1,10 +1,11 @@
 //! A JSON string that is unescaped only when someone reads it.
 
 use std::borrow::Cow;
+use std::mem;
 
 use fearless_simd::Level;
 
-use super::strings::{Extent, unescape};
+use super::strings::{Extent, append_unescaped, unescape};
 
 /// A string of a record. Most are prose that no check reads, so they stay as they were written.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +60,15 @@ impl<'j> Text<'j> {
         match self.form {
             Form::Escaped => Cow::Owned(unescape(Level::new(), self.spelling())),
             Form::Quoted | Form::Plain => Cow::Borrowed(self.spelling()),
+        }
+    }
+
+    /// Adds the text itself to `all`.
+    #[inline]
+    pub fn push_to(&self, all: &mut String) {
+        match self.form {
+            Form::Escaped => *all = append_unescaped(Level::new(), mem::take(all), self.spelling()),
+            Form::Quoted | Form::Plain => all.push_str(self.spelling()),
         }
     }
 

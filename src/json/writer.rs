@@ -46,6 +46,7 @@ pub fn write_then<T, U>(
     let mut json = Vec::with_capacity(bytes);
     let mut writer = Writer {
         json: JsonWriter::with_format(&mut json, format),
+        layout,
         depth: 0,
         deepest: 0,
     };
@@ -58,6 +59,7 @@ pub fn write_then<T, U>(
 /// Writes one JSON value, piece by piece.
 pub struct Writer<'b> {
     json: JsonWriter<'b, CustomFormat<'static>>,
+    layout: Layout,
     depth: usize,
     deepest: usize,
 }
@@ -115,8 +117,8 @@ impl Writer<'_> {
     /// Writes a string that was read from JSON.
     pub fn text(&mut self, text: &Text) {
         match text.canonical_token() {
-            Some(token) => self.token(token),
-            None => self.string(&text.get()),
+            Some(token) if self.layout != Layout::Ascii => self.token(token),
+            _ => self.string(&text.get()),
         }
     }
 

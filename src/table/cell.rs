@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::json::Text;
 use crate::schema::{Field, Timestamp};
 
 /// What a column holds, besides nulls.
@@ -23,6 +24,8 @@ pub enum Type {
 pub enum Cell<'a> {
     Null,
     Text(Cow<'a, str>),
+    /// Text as its record spells it, so that it can be unescaped straight into its column.
+    Spelled(Text<'a>),
     Texts(&'a [Cow<'a, str>]),
     Integer(u64),
     Float(f64),
@@ -37,12 +40,9 @@ impl<'a> Cell<'a> {
     }
 
     /// The text that `spell` makes of a field, or the marker that stands in its place.
-    pub fn text<T, S: Into<Cow<'a, str>>>(
-        field: &'a Field<T>,
-        spell: impl FnOnce(&'a T) -> S,
-    ) -> Self {
+    pub fn text<T, S: Into<Self>>(field: &'a Field<T>, spell: impl FnOnce(&'a T) -> S) -> Self {
         match field {
-            Field::Known(value) => Self::Text(spell(value).into()),
+            Field::Known(value) => spell(value).into(),
             Field::Redacted(marker) => Self::Text(marker.to_string().into()),
             Field::Invalid => Self::Null,
         }
@@ -69,6 +69,7 @@ macro_rules! cells_from {
 cells_from! {
     &'a str => Text,
     Cow<'a, str> => Text,
+    Text<'a> => Spelled,
     u32 => Integer,
     f64 => Float,
     bool => Boolean,

@@ -1,35 +1,43 @@
 //! A column in the buffers that Arrow takes without a copy.
 
 use super::{Cell, Heading, Table, Type};
+use crate::json::Text;
 
 /// Texts that follow each other in one buffer.
 #[derive(Debug, Default)]
 pub struct Strings {
-    bytes: Vec<u8>,
+    joined: String,
     lengths: Vec<usize>,
 }
 
 impl Strings {
     /// The UTF-8 of all the texts, and how many bytes each takes.
     pub fn into_parts(self) -> (Vec<u8>, Vec<usize>) {
-        (self.bytes, self.lengths)
+        (self.joined.into_bytes(), self.lengths)
     }
 
     fn with_room_for(bytes: usize, texts: usize) -> Self {
         Self {
-            bytes: Vec::with_capacity(bytes),
+            joined: String::with_capacity(bytes),
             lengths: Vec::with_capacity(texts),
         }
     }
 
     #[inline]
     fn push(&mut self, text: &str) {
-        self.bytes.extend_from_slice(text.as_bytes());
+        self.joined.push_str(text);
         self.lengths.push(text.len());
     }
 
+    #[inline]
+    fn push_spelled(&mut self, text: &Text) {
+        let start = self.joined.len();
+        text.push_to(&mut self.joined);
+        self.lengths.push(self.joined.len() - start);
+    }
+
     fn append(&mut self, more: Self) {
-        self.bytes.extend(more.bytes);
+        self.joined.push_str(&more.joined);
         self.lengths.extend(more.lengths);
     }
 }
@@ -77,6 +85,7 @@ impl Column {
         self.is_known.push(!matches!(cell, Cell::Null));
         match (&mut self.values, cell) {
             (Values::Text(all), Cell::Text(text)) => all.push(text),
+            (Values::Text(all), Cell::Spelled(text)) => all.push_spelled(text),
             (Values::Texts(all, counts), Cell::Texts(texts)) => {
                 texts.iter().for_each(|text| all.push(text));
                 counts.push(texts.len());
@@ -132,7 +141,7 @@ impl Column {
 
     fn text_bytes(&self) -> usize {
         match &self.values {
-            Values::Text(all) | Values::Texts(all, _) => all.bytes.len(),
+            Values::Text(all) | Values::Texts(all, _) => all.joined.len(),
             _ => 0,
         }
     }

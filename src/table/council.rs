@@ -242,7 +242,7 @@ fn exchange_at<'t, 'j>(testimony: &'t Testimony<'j>, at: Asked) -> Option<&'t Ag
 }
 
 fn text<'a>(field: &'a Field<Text>) -> Cell<'a> {
-    Cell::text(field, Text::get)
+    Cell::text(field, |text| *text)
 }
 
 fn said<'a>(field: &'a Field<Cow<str>>) -> Cell<'a> {

@@ -25,6 +25,7 @@ impl Save for Cell<'_> {
         match self {
             Self::Null => out.token("null"),
             Self::Text(text) => text.save(out),
+            Self::Spelled(text) => text.save(out),
             Self::Texts(texts) => out.array(|out| texts.iter().for_each(|text| text.save(out))),
             Self::Integer(number) => out.unsigned(*number),
             Self::Float(number) => out.float(*number),
@@ -40,6 +41,7 @@ pub(super) fn push_csv_line<'c>(line: &mut String, cells: impl Iterator<Item = &
         match cell {
             Cell::Null | Cell::Texts([]) => {}
             Cell::Text(text) => push_spreadsheet_text(line, text),
+            Cell::Spelled(text) => push_spreadsheet_text(line, &text.get()),
             Cell::Texts(_) => {
                 let (list, ()) = json::write(Layout::Compact, |out| cell.save(out));
                 push_spreadsheet_text(line, &list);
