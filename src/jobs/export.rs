@@ -156,11 +156,6 @@ pub struct Exported {
 }
 
 impl Exported {
-    /// How many parts have come since rows were last taken.
-    pub fn waiting_parts(&self) -> usize {
-        self.waiting.len()
-    }
-
     /// Takes the rows that have come as columns, in file order.
     pub fn take_columns(&mut self) -> Vec<Column> {
         let parts = self.waiting.drain(..).map(|rows| rows.columns);

@@ -108,8 +108,8 @@ pub fn pointer(given: Option<String>) -> Option<String> {
 
 /// How a sink's contents reach Python.
 pub trait Deliver: Send + Sync + 'static {
-    /// Called once the job has given its last output, and before the last [`Deliver::drain`].
-    fn end(&mut self) {}
+    /// Called after each run of outputs, and before [`Deliver::drain`]. Python is not held up by it.
+    fn settle(&mut self, _is_last: bool) {}
 
     /// Takes what can be used before the job ends.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
@@ -132,10 +132,11 @@ trait Running: Send + Sync {
 impl<J: Job, S: Sink<J::Output> + Deliver> Running for (scan::Scan<J>, S) {
     fn advance(&mut self, py: Python) -> PyResult<(Py<PyAny>, u64, bool)> {
         let (scan, sink) = self;
-        let goes_on = py.detach(|| scan.advance(sink));
-        if !goes_on {
-            sink.end();
-        }
+        let goes_on = py.detach(|| {
+            let goes_on = scan.advance(sink);
+            sink.settle(!goes_on);
+            goes_on
+        });
         Ok((sink.drain(py)?, scan.bytes_read(), goes_on))
     }
 
@@ -146,13 +147,13 @@ impl<J: Job, S: Sink<J::Output> + Deliver> Running for (scan::Scan<J>, S) {
 
 impl Scan {
     /// Starts `job` on the listed files, with `sink` to take its outputs.
-    pub fn start<J: Job>(
+    pub fn start<J: Job, S: Sink<J::Output> + Deliver>(
         job: J,
-        sink: impl Sink<J::Output> + Deliver,
+        sink: S,
         listing: &Listing,
         threads: Option<NonZeroUsize>,
     ) -> PyResult<Self> {
-        let scan = scan::Scan::start(job, &listing.0, threads)?;
+        let scan = scan::Scan::start::<S>(job, &listing.0, threads)?;
         Ok(Self(Some(Box::new((scan, sink)))))
     }
 }

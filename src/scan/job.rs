@@ -26,6 +26,10 @@ pub trait Job: Send + Sync + 'static {
 
 /// Takes a job's outputs in file order. Every file gives at least one, even if it has no record.
 pub trait Sink<Output>: Send {
+    /// The threads pause once each has made about this many bytes that the sink could take. A sink
+    /// that works on every byte sets it low, to get them while they are in the processor's cache.
+    const LEAD_BYTES: usize = usize::MAX;
+
     /// Takes what the job made of the next stretch of `file`.
     fn take(&mut self, file: &Arc<Path>, output: Output);
 

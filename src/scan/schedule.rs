@@ -36,6 +36,8 @@ pub(super) struct Task {
 
 pub(super) struct Schedule<T> {
     threads: usize,
+    /// What takes the place of [`MAX_HELD`] whenever the collector has something to take.
+    lead: usize,
     unopened: std::vec::IntoIter<PathBuf>,
     /// The files with results still to collect, oldest first.
     open: Numbered<OpenFile<T>>,
@@ -62,9 +64,10 @@ struct Results<T> {
 }
 
 impl<T> Schedule<T> {
-    pub fn new(files: Vec<PathBuf>, threads: usize) -> Self {
+    pub fn new(files: Vec<PathBuf>, threads: usize, lead_of_each: usize) -> Self {
         Self {
             threads,
+            lead: lead_of_each.saturating_mul(threads).min(MAX_HELD),
             unopened: files.into_iter(),
             open: Numbered::new(),
             idle: Vec::new(),
@@ -136,9 +139,7 @@ impl<T> Schedule<T> {
 
     /// Whether there is much to collect, and the collector can get at it.
     pub fn is_pressing(&self) -> bool {
-        let oldest = self.open.items.front();
-        let next = oldest.and_then(|file| file.blocks.items.front());
-        self.held >= MAX_HELD / 2 && next.is_some_and(|block| !block.pieces.is_empty())
+        self.held >= self.lead / 2 && self.can_collect()
     }
 
     /// The pieces whose turn has come.
@@ -169,7 +170,13 @@ impl<T> Schedule<T> {
     }
 
     fn has_room(&self) -> bool {
-        self.held < MAX_HELD
+        self.held < self.lead || (self.held < MAX_HELD && !self.can_collect())
+    }
+
+    fn can_collect(&self) -> bool {
+        let oldest = self.open.items.front();
+        let next = oldest.and_then(|file| file.blocks.items.front());
+        next.is_some_and(|block| !block.pieces.is_empty())
     }
 
     /// The oldest file goes on even without room, or nothing could ever be collected.

@@ -54,11 +54,16 @@ struct State<T> {
 type Locked<'s, J> = MutexGuard<'s, State<<J as Job>::Output>>;
 
 impl<J: Job> Scan<J> {
-    /// Starts `job` on the listed files, with `threads` threads or else one for each core.
-    pub fn start(job: J, listing: &Listing, threads: Option<NonZeroUsize>) -> io::Result<Self> {
+    /// Starts `job` on the listed files for a sink of type `S`, with `threads` threads or else one
+    /// for each core.
+    pub fn start<S: Sink<J::Output>>(
+        job: J,
+        listing: &Listing,
+        threads: Option<NonZeroUsize>,
+    ) -> io::Result<Self> {
         let threads = thread_count(threads);
         let state = State {
-            schedule: Schedule::new(listing.files.clone(), threads),
+            schedule: Schedule::new(listing.files.clone(), threads, S::LEAD_BYTES),
             waiting: 0,
             running: threads,
             stopped: false,

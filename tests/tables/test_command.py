@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import random
 import re
 import signal
 import stat
@@ -199,6 +200,32 @@ def test_parquet_needs_no_other_package(tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True)
     expected = pyarrow.table(onrecord.table("votes", EXAMPLES))
     assert pyarrow.parquet.read_table(tmp_path / "v.parquet").equals(expected)
+
+
+@pytest.mark.parametrize("jobs", [1, 5])
+def test_parquet_of_several_groups_keeps_the_order_of_files_large_and_small(tmp_path, jobs):
+    folder, out = tmp_path / "archive", tmp_path / "votes.parquet"
+    folder.mkdir()
+    noise, decision = random.Random(0), example()
+    for name, count in enumerate([150, 1, 0, 2, 150, 1]):
+        records = []
+        for _ in range(count):
+            decision["rounds"][0]["responses"][0]["position"] = noise.randbytes(15_000).hex(
+                "\n", 40
+            )
+            records.append(lines(decision))
+        write(folder / f"{name}.jsonl", b"".join(records))
+    assert export("votes", folder, "--out", out, "--jobs", jobs).exit_code == 0
+    assert pyarrow.parquet.read_metadata(out).num_row_groups > 1
+    assert pyarrow.parquet.read_table(out).to_pylist() == rows("votes", folder)
+
+
+@given(text=st.text(), is_ascii=st.booleans())
+def test_text_is_kept_however_its_record_spells_it(tmp_path_factory, text, is_ascii):
+    record = json.dumps({**example(), "title": text}, ensure_ascii=is_ascii)
+    path = write(tmp_path_factory.getbasetemp() / "spelled.json", record.encode())
+    line = export("decisions", path, "--format", "jsonl").stdout_bytes
+    assert json.loads(line)["title"] == rows("decisions", path)[0]["title"] == text
 
 
 def test_standard_input():

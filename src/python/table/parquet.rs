@@ -1,5 +1,6 @@
 //! A table as the bytes of a Parquet file.
 
+use std::hint::black_box;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -19,9 +20,6 @@ use crate::scan::{Problem, Sink};
 
 /// Rows are held until their group is this large, compressed.
 const GROUP_BYTES: usize = 4 << 20;
-
-/// Each batch costs the writer as much as some hundred rows, so it takes this many parts at once.
-const PARTS_IN_BATCH: usize = 8;
 
 /// A page of this size is still in the processor's cache when it is compressed.
 const PAGE_BYTES: usize = 64 << 10;
@@ -65,6 +63,7 @@ pub struct ParquetFile {
 
 impl ParquetFile {
     pub fn new(exported: Exported) -> PyResult<Self> {
+        keep_freed_memory();
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_data_page_size_limit(PAGE_BYTES)
@@ -85,21 +84,13 @@ impl ParquetFile {
     fn writer(&mut self) -> &mut ArrowWriter<Pieces> {
         self.writer.get_mut().expect("it is never locked")
     }
-
-    fn write_waiting_rows(&mut self) {
-        let rows = batch(self.exported.job.table, self.exported.take_columns());
-        if let Err(error) = self.writer().write(&rows) {
-            self.failure.get_or_insert(error);
-        }
-    }
 }
 
 impl Sink<Part> for ParquetFile {
+    const LEAD_BYTES: usize = 256 << 10;
+
     fn take(&mut self, file: &Arc<Path>, part: Part) {
         self.exported.take(file, part);
-        if self.exported.waiting_parts() >= PARTS_IN_BATCH {
-            self.write_waiting_rows();
-        }
     }
 
     fn fail(&mut self, problem: Problem) {
@@ -108,11 +99,13 @@ impl Sink<Part> for ParquetFile {
 }
 
 impl Deliver for ParquetFile {
-    fn end(&mut self) {
-        self.write_waiting_rows();
-        if let Err(error) = self.writer().finish() {
-            self.failure.get_or_insert(error);
+    fn settle(&mut self, is_last: bool) {
+        let rows = batch(self.exported.job.table, self.exported.take_columns());
+        let mut written = self.writer().write(&rows);
+        if is_last {
+            written = written.and_then(|()| self.writer().finish().map(drop));
         }
+        self.failure = written.err();
     }
 
     /// The bytes that come next in the file.
@@ -126,6 +119,12 @@ impl Deliver for ParquetFile {
     fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
         self.exported.finish(py)
     }
+}
+
+/// glibc would give each group's memory back to the system, and the next group would have to fault
+/// it in again. It keeps twice as much as the largest block that it has seen freed: see mallopt(3).
+fn keep_freed_memory() {
+    drop(black_box(Vec::<u8>::with_capacity(2 * GROUP_BYTES)));
 }
 
 fn failed(error: ParquetError) -> PyErr {

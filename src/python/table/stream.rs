@@ -120,7 +120,7 @@ impl Batches {
             let cause = "standard input or a pipe can be read only once: keep the first result";
             return Err(cause.into());
         }
-        let scan = Scan::start(job.clone(), listing, job.options.threads);
+        let scan = Scan::start::<Exported>(job.clone(), listing, job.options.threads);
         let scan = scan.map_err(|error| error.to_string())?;
         self.advance(scan, job.begin(listing).into())
     }
