@@ -19,10 +19,8 @@ pub fn has_surrogate<U: Pod + Into<u32>>(units: &[U]) -> bool {
 #[inline(always)]
 fn has_surrogate_pattern(bytes: &[u8]) -> bool {
     dispatch!(Level::new(), simd => {
-        // Counted from the first surrogate, the least value in each lane tells for them all.
-        let counted = |block: u8x64<_>| block.bitcast::<u16x32<_>>() - 0xd800;
-        let at = |start: usize| counted(load(simd, bytes, start));
-        let mut least = at(0);
+        // The least value in each lane tells for them all.
+        let mut least = counted(load(simd, bytes, 0));
         if bytes.len() > BLOCK {
             // Between the two ends, no load straddles two lines of the cache.
             let aligned = &bytes[BLOCK - bytes.as_ptr().addr() % BLOCK..];
@@ -30,11 +28,19 @@ fn has_surrogate_pattern(bytes: &[u8]) -> bool {
                 let [first, second] = [0, 1].map(|nth| u8x64::load_array_ref(simd, &pair[nth]));
                 least = least.min(counted(first).min(counted(second)));
             }
-            let last = bytes.len() - BLOCK;
-            least = least.min(at(last.saturating_sub(BLOCK)).min(at(last)));
+            for from_end in [2 * BLOCK, BLOCK] {
+                least = least.min(counted(load(simd, bytes, bytes.len().saturating_sub(from_end))));
+            }
         }
         least.simd_lt(0x800).any_true()
     })
+}
+
+/// Each pair of bytes, counted from the first surrogate. As a closure this might not be inlined, and
+/// would then make a call for each vector instruction.
+#[inline(always)]
+fn counted<S: Simd>(block: u8x64<S>) -> u16x32<S> {
+    block.bitcast::<u16x32<S>>() - 0xd800
 }
 
 /// Gives `take` each block of the first line of `units` after its offset, and then tells where the

@@ -1,8 +1,7 @@
 //! Questions to text.
 
-use std::ops::Deref;
-
 use core::fmt::NumBuffer;
+use std::ops::Deref;
 
 use smallvec::SmallVec;
 
