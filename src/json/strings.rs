@@ -284,13 +284,8 @@ fn unescape_with<S: Simd>(simd: S, spelled: &[u8], mut text: Vec<u8>) -> Vec<u8>
 #[inline(always)]
 fn count_short_escapes<S: Simd>(simd: S, spelled: &[u8]) -> Option<usize> {
     let (mut escapes, mut count, mut code_units) = (Escapes::default(), 0, 0);
-    let (blocks, rest) = spelled.as_chunks::<BLOCK>();
-    let last = load(simd, spelled, spelled.len() - rest.len());
-    for bytes in blocks
-        .iter()
-        .map(|block| u8x64::load_array_ref(simd, block))
-        .chain([last])
-    {
+    for at in (0..spelled.len()).step_by(BLOCK) {
+        let bytes = load(simd, spelled, at);
         let Marks { escaping, escaped } = escapes.next(bytes);
         count += escaping.count_ones() as usize;
         code_units |= escaped & bytes.simd_eq(b'u').to_bitmask();
