@@ -108,8 +108,8 @@ pub fn pointer(given: Option<String>) -> Option<String> {
 
 /// How a sink's contents reach Python.
 pub trait Deliver: Send + Sync + 'static {
-    /// Called after each run of outputs, and before [`Deliver::drain`]. Python is not held up by it.
-    fn settle(&mut self, _is_last: bool) {}
+    /// Called once the job has given its last output, and before the last [`Deliver::drain`].
+    fn end(&mut self) {}
 
     /// Takes what can be used before the job ends.
     fn drain(&mut self, py: Python) -> PyResult<Py<PyAny>> {
@@ -132,11 +132,10 @@ trait Running: Send + Sync {
 impl<J: Job, S: Sink<J::Output> + Deliver> Running for (scan::Scan<J>, S) {
     fn advance(&mut self, py: Python) -> PyResult<(Py<PyAny>, u64, bool)> {
         let (scan, sink) = self;
-        let goes_on = py.detach(|| {
-            let goes_on = scan.advance(sink);
-            sink.settle(!goes_on);
-            goes_on
-        });
+        let goes_on = py.detach(|| scan.advance(sink));
+        if !goes_on {
+            sink.end();
+        }
         Ok((sink.drain(py)?, scan.bytes_read(), goes_on))
     }
 

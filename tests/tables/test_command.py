@@ -202,8 +202,7 @@ def test_parquet_needs_no_other_package(tmp_path):
     assert pyarrow.parquet.read_table(tmp_path / "v.parquet").equals(expected)
 
 
-@pytest.mark.parametrize("jobs", [1, 5])
-def test_parquet_of_several_groups_keeps_the_order_of_files_large_and_small(tmp_path, jobs):
+def test_parquet_of_several_groups_has_the_same_bytes_on_any_number_of_threads(tmp_path):
     folder, out = tmp_path / "archive", tmp_path / "votes.parquet"
     folder.mkdir()
     noise, decision = random.Random(0), example()
@@ -215,7 +214,10 @@ def test_parquet_of_several_groups_keeps_the_order_of_files_large_and_small(tmp_
             )
             records.append(lines(decision))
         write(folder / f"{name}.jsonl", b"".join(records))
-    assert export("votes", folder, "--out", out, "--jobs", jobs).exit_code == 0
+    assert export("votes", folder, "--out", out).exit_code == 0
+    for jobs in (1, 2, 5):
+        again = export("votes", folder, "--format", "parquet", "--jobs", jobs)
+        assert again.stdout_bytes == out.read_bytes()
     assert pyarrow.parquet.read_metadata(out).num_row_groups > 1
     assert pyarrow.parquet.read_table(out).to_pylist() == rows("votes", folder)
 

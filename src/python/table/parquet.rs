@@ -14,12 +14,19 @@ use pyo3::prelude::*;
 
 use super::arrow::{batch, schema};
 use super::pieces;
-use crate::jobs::export::{Exported, Part};
+use crate::jobs::export::{Export, Exported, Part};
 use crate::python::scan::Deliver;
-use crate::scan::{Problem, Sink};
+use crate::scan::{Job, Problem, Sink};
 
 /// Rows are held until their group is this large, compressed.
 const GROUP_BYTES: usize = 4 << 20;
+
+/// Each batch costs the writer as much as some hundred rows, so parts wait until they weigh this
+/// much. The batches decide where pages and groups end, and so must depend on the input alone.
+const BATCH_BYTES: usize = 192 << 10;
+
+/// What a part weighs even without rows, so that empty ones do not pile up.
+const PART_BYTES: usize = 256;
 
 /// A page of this size is still in the processor's cache when it is compressed.
 const PAGE_BYTES: usize = 64 << 10;
@@ -56,6 +63,7 @@ impl Write for Pieces {
 /// A file that is being made.
 pub struct ParquetFile {
     exported: Exported,
+    waiting_bytes: usize,
     /// Never locked: the mutex only lets Python hold the writer.
     writer: Mutex<ArrowWriter<Pieces>>,
     failure: Option<ParquetError>,
@@ -76,6 +84,7 @@ impl ParquetFile {
         );
         Ok(Self {
             exported,
+            waiting_bytes: 0,
             writer: writer.map_err(failed)?.into(),
             failure: None,
         })
@@ -84,13 +93,25 @@ impl ParquetFile {
     fn writer(&mut self) -> &mut ArrowWriter<Pieces> {
         self.writer.get_mut().expect("it is never locked")
     }
+
+    fn write_waiting_rows(&mut self) {
+        let rows = batch(self.exported.job.table, self.exported.take_columns());
+        self.waiting_bytes = 0;
+        if let Err(error) = self.writer().write(&rows) {
+            self.failure.get_or_insert(error);
+        }
+    }
 }
 
 impl Sink<Part> for ParquetFile {
     const LEAD_BYTES: usize = 256 << 10;
 
     fn take(&mut self, file: &Arc<Path>, part: Part) {
+        self.waiting_bytes += PART_BYTES + Export::weight(&part);
         self.exported.take(file, part);
+        if self.waiting_bytes >= BATCH_BYTES {
+            self.write_waiting_rows();
+        }
     }
 
     fn fail(&mut self, problem: Problem) {
@@ -99,13 +120,11 @@ impl Sink<Part> for ParquetFile {
 }
 
 impl Deliver for ParquetFile {
-    fn settle(&mut self, is_last: bool) {
-        let rows = batch(self.exported.job.table, self.exported.take_columns());
-        let mut written = self.writer().write(&rows);
-        if is_last {
-            written = written.and_then(|()| self.writer().finish().map(drop));
+    fn end(&mut self) {
+        self.write_waiting_rows();
+        if let Err(error) = self.writer().finish() {
+            self.failure.get_or_insert(error);
         }
-        self.failure = written.err();
     }
 
     /// The bytes that come next in the file.
