@@ -31,7 +31,7 @@ assert not LIVE & {package.name.lower() for package in metadata.distributions()}
 for module in pkgutil.walk_packages(onrecord.__path__, "onrecord."):
     # Of the examination, only the packages are public. Its network clients load on first use.
     is_internal = ".examination." in module.name and not module.ispkg
-    if not is_internal and module.name != "onrecord.__main__":
+    if not is_internal:
         import_module(module.name)
 
 assert "validate" in run("--help")

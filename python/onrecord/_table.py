@@ -60,6 +60,8 @@ def table(
 ) -> Table:
     """One of the tables of the records in the files and folders at `paths`.
 
+    `name` is decisions, votes, questions, conversations, calls or findings.
+
     `jobs`, `tools` and `messages` are as for `validate`. If a record or a file cannot be read, the
     library that reads the table raises an error that names it. With `allow_partial`, a record that
     cannot be read gives an `IncompleteTableWarning` instead, as a redacted one always does.

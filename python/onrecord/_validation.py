@@ -12,6 +12,7 @@ from onrecord._errors import ArchiveError, RecordError, UncalledToolWarning
 from onrecord._report import Finding, Report
 from onrecord._rules import Codes, suppressed_codes
 
+# Public signatures quote these names, or `inspect.signature` would fail to find them.
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 

@@ -98,6 +98,7 @@ class AgoraSource(_Source):
         object.__setattr__(self, "_values", (as_uuid(agent),))
 
 
+# Not a `type` statement, which `isinstance` would refuse.
 WitnessSource = AnthropicSource | AgoraSource
 
 

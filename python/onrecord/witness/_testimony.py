@@ -122,6 +122,7 @@ def _without_source(witness: object) -> Witness:
     return witness.redacted()
 
 
+# Not a `type` statement, which would hide its members from the users who inspect it.
 TestimonyRecord = Conversation | Sequence[AgoraExchange]
 
 

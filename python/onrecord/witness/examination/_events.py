@@ -200,5 +200,6 @@ class Finished:
     """The examination takes no more questions, and reads the inbox no more."""
 
 
+# Not `type` statements, which would hide their members from `get_args`.
 BatchEvent = Spoke | Replied | Addressed | PartSent | Refused | Answered | Failed | GaveUp
 Event = BatchEvent | Enrolled | Queued | Revised | Received | Unrecorded | Blocked | Finished

@@ -10,6 +10,7 @@ from onrecord.witness.examination._messages._client import MessagesClient
 from onrecord.witness.examination._outcomes import CALLED_A_TOOL
 from onrecord.witness.examination._turns import to_send
 
+# A public signature quotes this name, or `inspect.signature` would fail to find it.
 if TYPE_CHECKING:
     import httpx2
 
