@@ -16,6 +16,11 @@ use crate::diagnostic::Position;
 /// Large enough to make locking rare, and small enough to stay in a core's cache.
 pub const BLOCK_BYTES: usize = 256 << 10;
 
+/// The record that a block's end cuts through is copied twice. So after large records a block is
+/// made to hold this many of them, as long as it grows no more than `MAX_STRETCH` times.
+const RECORDS_IN_BLOCK: usize = 16;
+const MAX_STRETCH: usize = 4;
+
 /// A thread gives back the room that a larger record took.
 const MAX_KEPT_BYTES: usize = 8 << 20;
 
@@ -68,7 +73,7 @@ impl Block {
     fn grow_to(&mut self, length: usize) -> io::Result<()> {
         if length > self.bytes.len() {
             // Room for a left-over record is taken at once, since moving would touch new pages.
-            let room = length.max(2 * BLOCK_BYTES);
+            let room = length.next_multiple_of(BLOCK_BYTES).max(2 * BLOCK_BYTES);
             self.bytes.try_reserve_exact(room - self.bytes.len())?;
             self.bytes.resize(length, 0);
         }
@@ -81,6 +86,8 @@ pub struct Framer {
     stream: Stream,
     meter: Meter,
     block_bytes: usize,
+    /// The mean size of the last block's units.
+    unit_bytes: usize,
     cutter: Cutter,
     /// Bytes that were read but not cut. They come before the rest of the stream.
     unread: VecDeque<u8>,
@@ -100,6 +107,7 @@ impl Framer {
             stream,
             meter,
             block_bytes,
+            unit_bytes: 0,
             cutter: Cutter::new(shapes),
             unread: VecDeque::new(),
             ended: None,
@@ -115,7 +123,8 @@ impl Framer {
         block.units.clear();
         // The start of a record that is left over must not crowd out the new bytes.
         let left_over = self.unread.len().min(self.block_bytes);
-        let (mut filled, mut wanted) = (0, left_over + self.block_bytes);
+        let stretch = (RECORDS_IN_BLOCK * self.unit_bytes / self.block_bytes).clamp(1, MAX_STRETCH);
+        let (mut filled, mut wanted) = (0, left_over + stretch * self.block_bytes);
         let cut = loop {
             block.grow_to(wanted)?;
             filled = self.fill(&mut block.bytes[..wanted], filled);
@@ -132,6 +141,7 @@ impl Framer {
                 doubled => doubled,
             };
         };
+        self.unit_bytes = cut.checked_div(block.units.len()).unwrap_or(0);
         block.is_first = !self.has_begun;
         self.has_begun |= !block.units.is_empty();
         self.unread

@@ -1,6 +1,5 @@
 //! A table as the bytes of a Parquet file.
 
-use std::hint::black_box;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -71,7 +70,6 @@ pub struct ParquetFile {
 
 impl ParquetFile {
     pub fn new(exported: Exported) -> PyResult<Self> {
-        keep_freed_memory();
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_data_page_size_limit(PAGE_BYTES)
@@ -138,12 +136,6 @@ impl Deliver for ParquetFile {
     fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
         self.exported.finish(py)
     }
-}
-
-/// glibc would give each group's memory back to the system, and the next group would have to fault
-/// it in again. It keeps twice as much as the largest block that it has seen freed: see mallopt(3).
-fn keep_freed_memory() {
-    drop(black_box(Vec::<u8>::with_capacity(2 * GROUP_BYTES)));
 }
 
 fn failed(error: ParquetError) -> PyErr {
