@@ -88,7 +88,11 @@ impl<'j, V: FnMut(&Entry<'j>)> Walk<'j, '_, V> {
     fn enter(&mut self, opened: Opened<'j>, outer: &'j str, nesting: usize) {
         match opened {
             Opened::One(mut entry) => {
-                let start = outer.as_ptr().addr() - self.text.as_ptr().addr();
+                let start = self
+                    .text
+                    .substr_range(outer)
+                    .expect("it was read there")
+                    .start;
                 (entry.position, entry.whole) = (self.position_of(start), outer);
                 if let Ok(Record::Conversation(conversation)) = &mut entry.record
                     && self.searches_outputs

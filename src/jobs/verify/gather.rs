@@ -145,11 +145,7 @@ fn find(entry: &Entry, served: Option<Served>, content: Option<&str>) -> Result<
             None => None,
         },
     };
-    let is_within = |json: &str| {
-        json.as_bytes()
-            .as_ptr_range()
-            .contains(&entry.json.as_ptr())
-    };
+    let is_within = |json: &str| json.substr_range(entry.json).is_some();
     if holds_record && !content.is_some_and(is_within) {
         return unsigned("the record stands outside the entry's `data`, which alone is signed");
     }

@@ -18,7 +18,7 @@ pub struct Span {
 impl Span {
     /// The span of `part`, which is a slice of the entry's text.
     pub fn within(entry: &Entry, part: &str) -> Self {
-        let before = part.as_ptr().addr() - entry.whole.as_ptr().addr();
+        let before = entry.whole.substr_range(part).expect("it is a slice").start;
         let (mut start, length) = (entry.position, part.len());
         start.pass(&entry.whole.as_bytes()[..before]);
         Self { start, length }

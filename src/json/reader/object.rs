@@ -102,12 +102,11 @@ impl<'j> Reader<'j> {
                 _ => jiter.next_key_bytes()?,
             };
             Ok(spelled.map(|spelled| {
-                let start = spelled.as_ptr().addr() - json.as_ptr().addr();
-                Text::from_token(
-                    &json[start - 1..=start + spelled.len()],
-                    spelled.contains(&b'\\'),
-                )
-                .get()
+                let range = json
+                    .as_bytes()
+                    .subslice_range(spelled)
+                    .expect("it was read there");
+                Text::from_token(&json[range.start - 1..=range.end], spelled.contains(&b'\\')).get()
             }))
         })?;
         match key {
