@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
@@ -72,6 +72,9 @@ impl ParquetFile {
     pub fn new(exported: Exported) -> PyResult<Self> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
+            // An index of the pages would be held until the end of the file.
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
             .set_data_page_size_limit(PAGE_BYTES)
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_max_row_group_bytes(Some(GROUP_BYTES));
