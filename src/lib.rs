@@ -1,9 +1,10 @@
 //! The core of the `onrecord` Python package: every format rule, once.
 //!
-//! Imports go one way, down this list: `diagnostic`, `json`, `schema`, the record families
-//! (`witness`, `log`, `kip` and `recall`), `input`, `record`, `scan`, `report`, `table`,
+//! Imports go one way, down this list: `allocator`, `diagnostic`, `json`, `schema`, the record
+//! families (`witness`, `log`, `kip` and `recall`), `input`, `record`, `scan`, `report`, `table`,
 //! `jobs` and the binding.
 
+mod allocator;
 pub mod diagnostic;
 pub mod input;
 pub mod jobs;

@@ -11,15 +11,16 @@ import pytest
 from tests.cases import ROOT
 
 RUST_LAYERS = (
-    "diagnostic json schema witness log kip recall input record scan report table jobs python"
+    "allocator diagnostic json schema witness log kip recall input record scan report table jobs "
+    "python"
 )
 
 
 def test_each_rust_module_uses_only_those_before_it():
     layers = RUST_LAYERS.split()
-    assert {path.name for path in (ROOT / "src").iterdir()} == {*layers, "lib.rs"}
+    assert {path.stem for path in (ROOT / "src").iterdir()} == {*layers, "lib"}
     for rank, layer in enumerate(layers):
-        for path in (ROOT / "src" / layer).rglob("*.rs"):
+        for path in [*ROOT.glob(f"src/{layer}.rs"), *ROOT.glob(f"src/{layer}/**/*.rs")]:
             source = path.read_text(encoding="utf-8")
             paths = " ".join(re.findall(r"\bcrate::(\w+|\{[^}]*\})", source))
             used = set(re.findall(r"(?<![:\w])\w+", paths))

@@ -47,19 +47,10 @@ impl<const N: usize> Class<N> {
         py: Python<'py>,
         values: [Bound<'py, PyAny>; N],
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (class, offsets) = self.find(py)?;
-        // SAFETY: `find` saw that the class derives its layout from `object` alone, so a zeroed
-        // allocation is a valid instance, and that each offset is that of one of its object
-        // slots. The slots are empty, and each takes over one reference.
-        unsafe {
-            let instance = ffi::PyType_GenericAlloc(class.as_ptr().cast(), 0);
-            let instance = Bound::from_owned_ptr_or_err(py, instance)?;
-            for (value, &offset) in values.into_iter().zip(offsets) {
-                let slot = instance.as_ptr().byte_offset(offset);
-                slot.cast::<*mut ffi::PyObject>().write(value.into_ptr());
-            }
-            Ok(instance)
-        }
+        let instance = self.build_leaf(py, values)?;
+        // SAFETY: it is whole, supports the collector, and is not tracked yet.
+        unsafe { ffi::PyObject_GC_Track(instance.as_ptr().cast()) };
+        Ok(instance)
     }
 
     /// Like [`Class::build`], for values that can never lead back to the instance. The garbage
@@ -70,24 +61,52 @@ impl<const N: usize> Class<N> {
         py: Python<'py>,
         values: [Bound<'py, PyAny>; N],
     ) -> PyResult<Bound<'py, PyAny>> {
-        let instance = self.build(py, values)?;
-        // SAFETY: a class with object slots supports the collector, and may be untracked.
-        unsafe { ffi::PyObject_GC_UnTrack(instance.as_ptr().cast()) };
-        Ok(instance)
+        let (class, offsets) = self.find(py)?;
+        // SAFETY: `find` saw that an instance is nothing but an object slot at each offset, and a
+        // class with such slots supports the collector. Each slot takes over one reference.
+        unsafe {
+            let instance = ffi::PyObject_GC_New(class.as_ptr().cast());
+            let instance = Bound::from_owned_ptr_or_err(py, instance)?;
+            for (value, &offset) in values.into_iter().zip(offsets) {
+                let slot = instance.as_ptr().byte_offset(offset);
+                slot.cast::<*mut ffi::PyObject>().write(value.into_ptr());
+            }
+            Ok(instance)
+        }
     }
 
     /// The values of an instance.
     #[inline(always)]
     pub fn open<'py>(&self, instance: &Bound<'py, PyAny>) -> Result<[Bound<'py, PyAny>; N]> {
-        let slots = self.slots(instance)?;
-        if slots.iter().any(|slot| slot.is_null()) {
-            return Err(Fault::schema(format_args!(
-                "the {} was never initialised",
-                self.name
-            )));
+        // SAFETY: cloning runs no Python code.
+        Ok(unsafe { self.peek(instance) }?.map(Bound::clone))
+    }
+
+    /// The values of an instance, in its own slots.
+    ///
+    /// # Safety
+    ///
+    /// No Python code may run for as long as they are used, since it could replace them.
+    #[inline(always)]
+    pub unsafe fn peek<'a, 'py>(
+        &self,
+        instance: &'a Bound<'py, PyAny>,
+    ) -> Result<[&'a Bound<'py, PyAny>; N]> {
+        let (class, offsets) = self.find(instance.py())?;
+        // SAFETY: both pointers are to live objects, and the second is a type.
+        if unsafe { ffi::PyObject_TypeCheck(instance.as_ptr(), class.as_ptr().cast()) } == 0 {
+            return Err(unexpected(instance, self.name));
         }
-        // SAFETY: the slots are not empty, and no Python code has run since they were read.
-        Ok(slots.map(|slot| unsafe { Bound::from_borrowed_ptr(instance.py(), slot) }))
+        let mut values = [instance; N];
+        for (value, &offset) in values.iter_mut().zip(offsets) {
+            // SAFETY: an instance of the class or of a subclass has object slots at these offsets.
+            // Each is a pointer that may be null, as this type is.
+            let slot: &Option<Py<PyAny>> =
+                unsafe { &*instance.as_ptr().byte_offset(offset).cast() };
+            let empty = || Fault::schema(format_args!("the {} was never initialised", self.name));
+            *value = slot.as_ref().ok_or_else(empty)?.bind(instance.py());
+        }
+        Ok(values)
     }
 
     /// Prepares for opening each of `instances` in turn. Call it at every turn, with those left.
@@ -95,31 +114,13 @@ impl<const N: usize> Class<N> {
     pub fn prefetch(&self, instances: &[Bound<PyAny>]) {
         if let Some(later) = instances.get(2 * prefetch::AHEAD) {
             prefetch::object(later.as_ptr());
-            for value in self
-                .slots(&instances[prefetch::AHEAD])
-                .into_iter()
-                .flatten()
-            {
-                prefetch::object(value);
+            // SAFETY: only their addresses are read, and at once.
+            if let Ok(values) = unsafe { self.peek(&instances[prefetch::AHEAD]) } {
+                for value in values {
+                    prefetch::object(value.as_ptr());
+                }
             }
         }
-    }
-
-    #[inline(always)]
-    fn slots(&self, instance: &Bound<PyAny>) -> Result<[*mut ffi::PyObject; N]> {
-        let (class, offsets) = self.find(instance.py())?;
-        // SAFETY: both pointers are to live objects, and the second is a type.
-        if unsafe { ffi::PyObject_TypeCheck(instance.as_ptr(), class.as_ptr().cast()) } == 0 {
-            return Err(unexpected(instance, self.name));
-        }
-        // SAFETY: an instance of the class or of a subclass has object slots at these offsets.
-        Ok(offsets.map(|offset| unsafe {
-            instance
-                .as_ptr()
-                .byte_offset(offset)
-                .cast::<*mut ffi::PyObject>()
-                .read()
-        }))
     }
 
     #[inline(always)]
@@ -129,7 +130,7 @@ impl<const N: usize> Class<N> {
                 .import(self.module)?
                 .getattr(self.name)?
                 .cast_into::<PyType>()?;
-            // A base with its own `__new__`, such as `dict`, has state that zeroes would not set up.
+            // A base with its own `__new__`, such as `dict`, has state that only that sets up.
             let is_plain = class
                 .mro()
                 .iter()
@@ -141,7 +142,9 @@ impl<const N: usize> Class<N> {
                 .iter()
                 .map(offset_of)
                 .collect::<Option<Vec<_>>>();
-            let offsets = offsets.filter(|_| is_plain && slots.len() == N);
+            let size = class.getattr("__basicsize__")?.extract::<usize>()?;
+            let has_no_more = size == size_of::<ffi::PyObject>() + size_of::<[Py<PyAny>; N]>();
+            let offsets = offsets.filter(|_| is_plain && has_no_more);
             let offsets = offsets
                 .and_then(|offsets| offsets.try_into().ok())
                 .ok_or_else(|| {

@@ -1,7 +1,7 @@
 //! The `str` of each key that was decoded lately. Records repeat a few keys endlessly, and a `str`
 //! that is used again needs neither memory nor a new hash.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -14,23 +14,40 @@ const SLOT_BITS: u32 = 10;
 type Slot = Option<(ShortKey, usize, Py<PyString>)>;
 
 thread_local! {
-    static RECENT: RefCell<Vec<Slot>> = RefCell::new((0..1 << SLOT_BITS).map(|_| None).collect());
+    static IDLE: Cell<Vec<Slot>> = const { Cell::new(Vec::new()) };
 }
 
-/// `key` as a `str`.
-#[inline(always)]
-pub fn key_str<'py>(py: Python<'py>, key: &str) -> PyResult<Bound<'py, PyString>> {
-    if key.len() > size_of::<ShortKey>() {
-        return decoded(py, key);
+/// The thread's recent keys, which go back to it when this is dropped. Asking the thread for them
+/// at every key would take as long as looking the key up.
+pub struct RecentKeys(Vec<Slot>);
+
+impl RecentKeys {
+    /// Takes them from the thread. Any caller that comes before they are back starts afresh.
+    pub fn take() -> Self {
+        let mut slots = IDLE.take();
+        slots.resize_with(1 << SLOT_BITS, || None);
+        Self(slots)
     }
-    let short = ShortKey::new(key);
-    // Making or dropping a `str` runs no Python code, so nothing borrows this a second time.
-    RECENT.with_borrow_mut(|slots| match &mut slots[short.hash(SLOT_BITS)] {
-        Some((known, length, text)) if known.is(short) && *length == key.len() => {
-            Ok(text.bind(py).clone())
+
+    /// `key` as a `str`.
+    #[inline(always)]
+    pub fn get<'py>(&mut self, py: Python<'py>, key: &str) -> PyResult<Bound<'py, PyString>> {
+        if key.len() > size_of::<ShortKey>() {
+            return decoded(py, key);
         }
-        slot => {
-            decoded(py, key).inspect(|text| *slot = Some((short, key.len(), text.clone().unbind())))
+        let short = ShortKey::new(key);
+        match &mut self.0[short.hash(SLOT_BITS)] {
+            Some((known, length, text)) if known.is(short) && *length == key.len() => {
+                Ok(text.bind(py).clone())
+            }
+            slot => decoded(py, key)
+                .inspect(|text| *slot = Some((short, key.len(), text.clone().unbind()))),
         }
-    })
+    }
+}
+
+impl Drop for RecentKeys {
+    fn drop(&mut self) {
+        IDLE.set(std::mem::take(&mut self.0));
+    }
 }

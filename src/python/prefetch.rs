@@ -12,8 +12,10 @@ pub const AHEAD: usize = 6;
 /// Asks for the first few hundred bytes. The processor itself foresees any later ones.
 #[inline(always)]
 pub fn start_of(bytes: &[u8]) {
-    for line in 0..10 {
-        at(bytes.as_ptr().wrapping_add(bytes.len().min(line * BLOCK)));
+    const STEPS: usize = 8;
+    let stride = BLOCK.min(bytes.len() / (STEPS - 1));
+    for step in 0..STEPS {
+        at(bytes.as_ptr().wrapping_add(step * stride));
     }
 }
 

@@ -3,15 +3,14 @@
 //! This needs more than the stable ABI, and is why each Python version has a wheel of its own.
 #![allow(unsafe_code)]
 
-use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3::types::string::PyStringData;
 
-use super::str_builder::{Storage, StrBuilder};
+use super::str_builder::{Storage, StrBuilder, build_str};
 use super::value::{LONE_SURROGATE, unexpected};
 use crate::diagnostic::{Fault, Result};
-use crate::witness::chars::{Append, Chars};
+use crate::witness::chars::{Append, Builder, Chars};
 use crate::witness::units::has_surrogate;
 
 /// The code points of a `str`, none of which may be a surrogate.
@@ -42,15 +41,10 @@ pub fn unchecked<'a>(value: &'a Bound<PyAny>) -> Result<PyStringData<'a>> {
 /// How `text` is stored. `data` are its code points.
 #[inline(always)]
 pub fn storage_of(text: &Bound<PyAny>, data: PyStringData) -> Storage {
-    // The size of the header before the code points tells whether they are ASCII. Only an instance
-    // of a subclass keeps them elsewhere.
-    const ASCII_HEADER: usize = size_of::<ffi::PyASCIIObject>();
-    const OTHER_HEADER: usize = size_of::<ffi::PyCompactUnicodeObject>();
     match data {
-        PyStringData::Ucs1(units) => match units.as_ptr().addr().wrapping_sub(text.as_ptr().addr())
-        {
-            ASCII_HEADER => Storage::Ascii,
-            OTHER_HEADER => Storage::Latin1,
+        PyStringData::Ucs1(units) => match units.as_ptr() {
+            start if start == Storage::Ascii.data_of(text) => Storage::Ascii,
+            start if start == Storage::Latin1.data_of(text) => Storage::Latin1,
             _ => Storage::of(units),
         },
         PyStringData::Ucs2(_) => Storage::Ucs2,
@@ -61,9 +55,7 @@ pub fn storage_of(text: &Bound<PyAny>, data: PyStringData) -> Storage {
 /// A new `str` from UTF-8. CPython's own decoder takes twice as long on prose with an accent.
 pub fn decoded<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyString>> {
     if text.is_ascii() {
-        let mut new = StrBuilder::new(py, Storage::Ascii, text.len())?;
-        new.append(text);
-        return new.finish();
+        return build_str!(py, Storage::Ascii, text.len(), |new| new.push_ascii(text));
     }
     if text.bytes().fold(0, u8::max) >= 0xf0 {
         // UTF-16 would hold surrogates here, and not code points.
@@ -80,9 +72,17 @@ pub fn new_str<'py, C: Chars + ?Sized>(
     py: Python<'py>,
     text: &C,
 ) -> PyResult<Bound<'py, PyString>> {
-    let mut new = StrBuilder::new(py, Storage::of(text.units()), text.size())?;
-    new.append(text);
-    new.finish()
+    new_str_as(py, Storage::of(text.units()), text)
+}
+
+/// Like [`new_str`], for a text that is known to have this `storage`.
+#[inline(always)]
+pub fn new_str_as<'py, C: Chars + ?Sized>(
+    py: Python<'py>,
+    storage: Storage,
+    text: &C,
+) -> PyResult<Bound<'py, PyString>> {
+    build_str!(py, storage, text.size(), |new| new.append(text))
 }
 
 /// Evaluates `$body` with `$units` as the code points of `$data`, in their own width.

@@ -4,13 +4,15 @@
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
+use fearless_simd::Simd;
+use pyo3::exceptions::PyMemoryError;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use super::stored::{unchecked, with_units};
 use crate::json::strings::BLOCK;
-use crate::witness::chars::{Append, Builder, Chars, append_split_line};
+use crate::witness::chars::{Append, Builder, Chars};
 use crate::witness::units::first_line_by_blocks;
 
 /// How CPython stores a `str`. It must be the first of these that holds all its code points.
@@ -23,6 +25,27 @@ pub enum Storage {
 }
 
 impl Storage {
+    /// How many bytes a code point takes.
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        match self {
+            Self::Ascii | Self::Latin1 => 1,
+            Self::Ucs2 => 2,
+            Self::Ucs4 => 4,
+        }
+    }
+
+    /// Where a `str` of this storage has its code points: right after its header, whose size tells
+    /// whether they are ASCII. Only an instance of a subclass keeps them elsewhere.
+    #[inline(always)]
+    pub fn data_of<U>(self, text: &Bound<PyAny>) -> *mut U {
+        let header = match self {
+            Self::Ascii => size_of::<ffi::PyASCIIObject>(),
+            _ => size_of::<ffi::PyCompactUnicodeObject>(),
+        };
+        text.as_ptr().wrapping_byte_add(header).cast()
+    }
+
     /// The storage for these code points.
     #[inline]
     pub fn of<U: Pod + Into<u32>>(points: &[U]) -> Self {
@@ -52,32 +75,73 @@ impl Storage {
     }
 }
 
+/// A new `str` of this `$storage`, with room for `$capacity` code points to begin with. `$body`
+/// appends its text to `$out`, which is a `&mut StrBuilder`.
+macro_rules! build_str {
+    ($py:expr, $storage:expr, $capacity:expr, |$out:ident| $body:expr) => {{
+        let (storage, capacity): (Storage, usize) = ($storage, $capacity);
+        macro_rules! with_unit {
+            ($unit:ty) => {{
+                let mut builder = StrBuilder::<$unit>::new($py, storage, capacity)?;
+                let $out = &mut builder;
+                $body;
+                builder.finish()
+            }};
+        }
+        match storage.width() {
+            1 => with_unit!(u8),
+            2 => with_unit!(u16),
+            _ => with_unit!(u32),
+        }
+    }};
+}
+pub(super) use build_str;
+
+/// What a `str` keeps each code point in.
+pub trait Unit: Pod {
+    /// The unit for a `point` that fits.
+    fn of(point: u32) -> Self;
+}
+
+macro_rules! units {
+    ($($unit:ty),*) => {$(
+        impl Unit for $unit {
+            #[inline(always)]
+            fn of(point: u32) -> Self {
+                point as Self
+            }
+        }
+    )*};
+}
+units!(u8, u16, u32);
+
 /// A `str` that nothing else refers to yet. All that is appended must have its [`Storage`].
-pub struct StrBuilder<'py> {
-    /// The error if it could not grow.
-    text: PyResult<Bound<'py, PyAny>>,
+///
+/// Its methods are all inlined, and lend it to no call, so that its fields can stay in registers.
+pub struct StrBuilder<'py, U> {
+    /// None if it could not grow.
+    text: Option<Bound<'py, PyAny>>,
     storage: Storage,
-    data: *mut u8,
+    data: *mut MaybeUninit<U>,
     length: usize,
     capacity: usize,
 }
 
-impl<'py> StrBuilder<'py> {
+impl<'py, U: Unit> StrBuilder<'py, U> {
     /// An empty text with room for `capacity` code points.
-    #[inline]
+    #[inline(always)]
     pub fn new(py: Python<'py>, storage: Storage, capacity: usize) -> PyResult<Self> {
+        assert!(storage.width() == size_of::<U>());
         // The empty `str` is shared, and so could not grow in its own storage.
         let capacity = capacity.max(1);
         // SAFETY: the call gives a new reference to a `str`, or null with an exception set.
-        let (text, data) = unsafe {
+        let text = unsafe {
             let new = ffi::PyUnicode_New(capacity as ffi::Py_ssize_t, storage as u32);
-            (
-                Bound::from_owned_ptr_or_err(py, new)?,
-                ffi::PyUnicode_DATA(new).cast(),
-            )
+            Bound::from_owned_ptr_or_err(py, new)?
         };
+        let data = storage.data_of(&text);
         Ok(Self {
-            text: Ok(text),
+            text: Some(text),
             storage,
             data,
             length: 0,
@@ -85,24 +149,13 @@ impl<'py> StrBuilder<'py> {
         })
     }
 
-    /// Like [`StrBuilder::new`], for a `capacity` that is probably too large.
-    #[inline]
-    pub fn with_spare_room(py: Python<'py>, storage: Storage, capacity: usize) -> PyResult<Self> {
-        // glibc maps fresh pages for a large block until one of that size has been freed. Ours are
-        // shortened before that happens, so every call would spend half its time on page faults.
-        const LARGE: usize = 16 << 10;
-        if capacity > LARGE {
-            drop(Self::new(py, storage, capacity)?);
-        }
-        Self::new(py, storage, capacity)
-    }
-
-    #[inline]
-    pub fn finish(mut self) -> PyResult<Bound<'py, PyString>> {
-        if self.length != self.capacity {
-            self.resize(self.length);
-        }
-        let text = self.text?;
+    #[inline(always)]
+    pub fn finish(self) -> PyResult<Bound<'py, PyString>> {
+        let text = match self.length == self.capacity {
+            true => self.text,
+            false => resized(self.text, self.length),
+        };
+        let text = text.ok_or_else(|| PyMemoryError::new_err(()))?;
         debug_assert!(
             unchecked(&text)
                 .is_ok_and(|data| with_units!(data, |units| Storage::of(units)) == self.storage)
@@ -111,101 +164,105 @@ impl<'py> StrBuilder<'py> {
         Ok(unsafe { text.cast_into_unchecked() })
     }
 
-    #[inline(never)]
-    fn resize(&mut self, capacity: usize) {
-        let Ok(text) = &self.text else {
-            return;
-        };
-        let (py, mut pointer) = (text.py(), text.as_ptr());
-        // SAFETY: ours is the only reference, as `PyUnicode_Resize` requires. On success it has
-        // taken that over, so the old one is forgotten, and it has left one to the moved `str`.
-        unsafe {
-            if ffi::PyUnicode_Resize(&mut pointer, capacity as ffi::Py_ssize_t) < 0 {
-                (self.text, self.capacity, self.length) = (Err(PyErr::fetch(py)), 0, 0);
-                self.data = std::ptr::dangling_mut::<u32>().cast();
-                return;
-            }
-            let moved = Ok(Bound::from_owned_ptr(py, pointer));
-            std::mem::forget(std::mem::replace(&mut self.text, moved));
-            (self.data, self.capacity) = (ffi::PyUnicode_DATA(pointer).cast(), capacity);
-        }
-    }
-
+    /// Appends the first line of `text` with its LF, and gives the rest. None if there is no LF.
+    ///
+    /// It copies whole blocks while it looks for the LF. What it writes past that is written over.
     #[inline(always)]
-    fn push<U: Pod + Into<u32>>(&mut self, points: &[U]) {
-        if points.len() > self.capacity - self.length {
-            self.resize(2 * self.length + points.len());
-            if self.text.is_err() {
-                return;
-            }
-        }
-        self.write(self.length, points);
-        self.length += points.len();
-    }
-
-    /// Writes `points` at `offset`. There must be room for them.
-    #[inline(always)]
-    fn write<U: Pod + Into<u32>>(&mut self, offset: usize, points: &[U]) {
-        assert!(offset + points.len() <= self.capacity);
-        match self.storage {
-            Storage::Ascii | Storage::Latin1 => self.store(offset, points, |point| point as u8),
-            Storage::Ucs2 => self.store(offset, points, |point| point as u16),
-            Storage::Ucs4 => self.store(offset, points, |point| point),
-        }
-    }
-
-    #[inline(always)]
-    fn store<U: Pod + Into<u32>, Stored: Pod>(
+    pub fn append_line<'t, C: Chars + ?Sized>(
         &mut self,
-        offset: usize,
-        points: &[U],
-        store: fn(u32) -> Stored,
-    ) {
-        // SAFETY: `write` has seen that there is room at `offset`, and picked the storage's unit.
-        let room: &mut [MaybeUninit<Stored>] = unsafe {
-            let start = self.data.cast::<MaybeUninit<Stored>>().add(offset);
-            std::slice::from_raw_parts_mut(start, points.len())
-        };
-        if size_of::<U>() == size_of::<Stored>() {
-            // SAFETY: both have as many units of one size, and `room` is not shared.
-            return unsafe {
-                room.as_mut_ptr()
-                    .copy_from_nonoverlapping(points.as_ptr().cast(), room.len())
-            };
-        }
-        for (slot, &point) in room.iter_mut().zip(points) {
-            slot.write(store(point.into()));
-        }
-    }
-}
-
-impl Builder for StrBuilder<'_> {
-    #[inline(always)]
-    fn push_ascii(&mut self, ascii: &str) {
-        self.push(ascii.as_bytes());
-    }
-}
-
-impl<C: Chars + ?Sized> Append<C> for StrBuilder<'_> {
-    #[inline(always)]
-    fn append(&mut self, text: &C) {
-        self.push(text.units());
-    }
-
-    /// Copies whole blocks while it looks for the LF. What it writes past that is written over.
-    #[inline(always)]
-    fn append_line<'t>(&mut self, text: &'t C) -> Option<&'t C> {
-        let start = self.length;
-        if text.size() + BLOCK > self.capacity - start {
-            return append_split_line(self, text);
-        }
-        let end = first_line_by_blocks(
+        simd: impl Simd,
+        text: &'t C,
+    ) -> Option<&'t C> {
+        let room = self.room(text.size() + BLOCK)?;
+        let line_feed = first_line_by_blocks(
+            simd,
             text.units(),
             #[inline(always)]
-            |offset, block| self.write(start + offset, block),
-        )
-        .map(|line_feed| line_feed + 1);
+            |offset, block| write(&mut room[offset..], block),
+        );
+        let end = line_feed.map(|line_feed| line_feed + 1);
         self.length += end.unwrap_or(text.size());
         end.map(|end| &text[end..])
+    }
+
+    /// Room for `count` more code points, unless there is no memory for them.
+    #[inline(always)]
+    fn room(&mut self, count: usize) -> Option<&mut [MaybeUninit<U>]> {
+        if count > self.capacity - self.length {
+            std::hint::cold_path();
+            let capacity = 2 * self.length + count;
+            self.text = resized(self.text.take(), capacity);
+            let Some(text) = &self.text else {
+                (self.data, self.length, self.capacity) = (std::ptr::dangling_mut(), 0, 0);
+                return None;
+            };
+            (self.data, self.capacity) = (self.storage.data_of(text), capacity);
+        }
+        // SAFETY: `data` has `capacity` units of this width, to which nothing else refers.
+        Some(unsafe { std::slice::from_raw_parts_mut(self.data.add(self.length), count) })
+    }
+}
+
+/// The same unshared `str` with another length, unless there is no memory for that.
+#[inline(never)]
+fn resized(text: Option<Bound<'_, PyAny>>, length: usize) -> Option<Bound<'_, PyAny>> {
+    let (py, mut pointer) = text.map(|text| (text.py(), text.into_ptr()))?;
+    // SAFETY: ours is the only reference, as `PyUnicode_Resize` requires. It leaves one reference
+    // in `pointer`: to the moved `str`, or on failure to the old one.
+    unsafe {
+        let is_resized = ffi::PyUnicode_Resize(&mut pointer, length as ffi::Py_ssize_t) == 0;
+        if !is_resized {
+            ffi::PyErr_Clear();
+        }
+        is_resized.then_some(Bound::from_owned_ptr(py, pointer))
+    }
+}
+
+/// Fills the start of `room` with `points`.
+#[inline(always)]
+fn write<U: Unit, P: Pod + Into<u32>>(room: &mut [MaybeUninit<U>], points: &[P]) {
+    let room = &mut room[..points.len()];
+    if size_of::<P>() == size_of::<U>() {
+        room.write_copy_of_slice(bytemuck::cast_slice(points));
+        return;
+    }
+    for (slot, &point) in room.iter_mut().zip(points) {
+        slot.write(U::of(point.into()));
+    }
+}
+
+impl<U: Unit> Builder for StrBuilder<'_, U> {
+    /// Most are a few letters, for which two copies that overlap are quicker than a call.
+    #[inline(always)]
+    fn push_ascii(&mut self, ascii: &str) {
+        let (ascii, length) = (ascii.as_bytes(), ascii.len());
+        let Some(room) = self.room(length) else {
+            return;
+        };
+        macro_rules! both_ends {
+            ($part:literal) => {{
+                write(room, &ascii[..$part]);
+                write(&mut room[length - $part..], &ascii[length - $part..]);
+            }};
+        }
+        match length {
+            1 => both_ends!(1),
+            2..4 => both_ends!(2),
+            4..8 => both_ends!(4),
+            8..16 => both_ends!(8),
+            16..32 => both_ends!(16),
+            _ => write(room, ascii),
+        }
+        self.length += length;
+    }
+}
+
+impl<U: Unit, C: Chars + ?Sized> Append<C> for StrBuilder<'_, U> {
+    #[inline(always)]
+    fn append(&mut self, text: &C) {
+        if let Some(room) = self.room(text.size()) {
+            write(room, text.units());
+            self.length += text.size();
+        }
     }
 }

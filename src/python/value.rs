@@ -5,7 +5,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple, PyType};
 
 use super::input::json_text;
-use super::keys::key_str;
+use super::keys::RecentKeys;
 use super::stored::decoded;
 use crate::diagnostic::{Code, Fault, Result};
 use crate::json::{self, Kind, Layout, MAX_DEPTH, Reader, Writer};
@@ -71,13 +71,22 @@ pub fn decode_as<'py>(
     reader: &mut Reader,
     keeps: Keeps,
 ) -> Result<Bound<'py, PyAny>> {
+    decode_with(py, reader, keeps, &mut RecentKeys::take())
+}
+
+fn decode_with<'py>(
+    py: Python<'py>,
+    reader: &mut Reader,
+    keeps: Keeps,
+    keys: &mut RecentKeys,
+) -> Result<Bound<'py, PyAny>> {
     Ok(match reader.peek()? {
         Kind::Object => {
             let mut members = WholeDict::new(py);
             reader.object(
                 #[inline(always)]
                 |value, key| {
-                    let (key, value) = (key_str(py, key)?, decode_as(py, value, keeps)?);
+                    let (key, value) = (keys.get(py, key)?, decode_with(py, value, keeps, keys)?);
                     let added = match keeps {
                         Keeps::Everything => members.add(key, value),
                         _ => members.first_values.set_item(key, value),
@@ -89,7 +98,7 @@ pub fn decode_as<'py>(
         }
         Kind::Array => {
             let list = PyList::empty(py);
-            reader.array(|item| Ok(list.append(decode_as(py, item, keeps)?)?))?;
+            reader.array(|item| Ok(list.append(decode_with(py, item, keeps, keys)?)?))?;
             list.into_any()
         }
         Kind::String => decoded(py, &reader.string()?)?.into_any(),

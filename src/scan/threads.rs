@@ -2,16 +2,16 @@
 //!
 //! Threads take turns to cut a block from a file, and work on their blocks at the same time.
 
-use std::hint::black_box;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{io, mem, thread};
 
 use super::schedule::{Piece, Schedule, Task};
 use super::{Job, Outbox, Portion, Problem, Sink};
+use crate::allocator;
 use crate::input::files::Listing;
 use crate::input::frame::{BLOCK_BYTES, Block, Framer};
 use crate::input::stream;
@@ -21,6 +21,9 @@ const MAX_THREADS: usize = 256;
 
 /// One value may be a list of millions of records, whose results must not pile up.
 const MAX_PIECE_WEIGHT: usize = 256 << 10;
+
+/// Outputs are freed in bursts of up to this size, and then made again.
+const BURST_BYTES: usize = 8 << 20;
 
 /// How many threads to use: those `chosen`, or else one for each core.
 pub fn thread_count(chosen: Option<NonZeroUsize>) -> usize {
@@ -62,7 +65,7 @@ impl<J: Job> Scan<J> {
         listing: &Listing,
         threads: Option<NonZeroUsize>,
     ) -> io::Result<Self> {
-        keep_freed_memory();
+        allocator::expect(BURST_BYTES);
         let threads = thread_count(threads);
         let state = State {
             schedule: Schedule::new(listing.files.clone(), threads, S::LEAD_BYTES),
@@ -208,14 +211,6 @@ impl<J: Job> Shared<J> {
         state.waiting -= 1;
         state
     }
-}
-
-/// Outputs are freed in bursts. glibc would give their memory back to the system, and the next ones
-/// would have to fault it in again. It keeps twice as much as the largest block that it has seen
-/// freed, as mallopt(3) says.
-fn keep_freed_memory() {
-    static DONE: Once = Once::new();
-    DONE.call_once(|| drop(black_box(Vec::<u8>::with_capacity(8 << 20))));
 }
 
 fn cut_block(folder: &Path, task: &mut Task, block: &mut Block) -> io::Result<bool> {

@@ -96,20 +96,11 @@ pub trait Builder {
 pub trait Append<C: Chars + ?Sized>: Builder {
     /// Appends `text`.
     fn append(&mut self, text: &C);
-
-    /// Appends the first line of `text` with its LF, and gives the rest. None if there is no LF.
-    #[inline(always)]
-    fn append_line<'t>(&mut self, text: &'t C) -> Option<&'t C> {
-        append_split_line(self, text)
-    }
 }
 
-/// [`Append::append_line`] in two steps.
+/// Appends the first line of `text` with its LF, and gives the rest. None if there is no LF.
 #[inline(always)]
-pub fn append_split_line<'t, C: Chars + ?Sized>(
-    out: &mut (impl Append<C> + ?Sized),
-    text: &'t C,
-) -> Option<&'t C> {
+pub fn append_line<'t, C: Chars + ?Sized>(out: &mut impl Append<C>, text: &'t C) -> Option<&'t C> {
     let split = text.split_line();
     out.append(split.map_or(text, |(line, _)| line));
     split.map(|(_, rest)| rest)

@@ -71,7 +71,7 @@ impl<'t, C: Chars + ?Sized> Iterator for Lines<'t, C> {
 /// Lists the first LFs of `bytes` in `found`. Gives how many bytes it searched, and how many it found.
 #[inline(always)]
 fn search<S: Simd>(simd: S, bytes: &[u8], found: &mut [u16; 2 * BLOCK]) -> (usize, usize) {
-    const USUAL_IN_BLOCK: usize = 4;
+    const USUAL_IN_BLOCK: usize = 2;
     let (mut at, mut count, end) = (0, 0, bytes.len().min(1 << 15));
     while at < end && count <= BLOCK {
         let mut line_feeds = load(simd, bytes, at).simd_eq(b'\n').to_bitmask();

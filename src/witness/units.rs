@@ -43,25 +43,32 @@ fn counted<S: Simd>(block: u8x64<S>) -> u16x32<S> {
     block.bitcast::<u16x32<S>>() - 0xd800
 }
 
-/// Gives `take` each block of the first line of `units` after its offset, and then tells where the
-/// line's LF is. The last block goes on past the line, with zeros after the end of the text.
+/// Gives `take` blocks that cover the first line of `units`, each after its offset, and then tells
+/// where the line's LF is. The last block may go on past the line, and past the end of the text.
 #[inline(always)]
 pub fn first_line_by_blocks<U: Pod>(
+    simd: impl Simd,
     units: &[U],
     mut take: impl FnMut(usize, &[U]),
 ) -> Option<usize> {
-    dispatch!(Level::new(), simd => {
-        let bytes = bytemuck::cast_slice(units);
-        for at in (0..bytes.len()).step_by(BLOCK) {
-            let (block, offset) = (load(simd, bytes, at), at / size_of::<U>());
-            take(offset, bytemuck::cast_slice(block.bitcast::<u32x16<_>>().as_array()));
-            let line_feeds = line_feeds_in::<U, _>(block);
-            if line_feeds != 0 {
-                return Some(offset + line_feeds.trailing_zeros() as usize);
-            }
+    let bytes: &[u8] = bytemuck::cast_slice(units);
+    // The last block overlaps the one before it, which is quicker than padding it.
+    let (mut at, last) = (0, bytes.len().saturating_sub(BLOCK));
+    loop {
+        let (block, offset) = (load(simd, bytes, at), at / size_of::<U>());
+        take(
+            offset,
+            bytemuck::cast_slice(block.bitcast::<u32x16<_>>().as_array()),
+        );
+        let line_feeds = line_feeds_in::<U, _>(block);
+        if line_feeds != 0 {
+            return Some(offset + line_feeds.trailing_zeros() as usize);
         }
-        None
-    })
+        if at == last {
+            return None;
+        }
+        at = last.min(at + BLOCK);
+    }
 }
 
 /// A bit for each unit of `block` that is an LF.
@@ -86,10 +93,11 @@ mod tests {
         );
 
         let mut taken = Vec::new();
-        let end = first_line_by_blocks(units, |offset, block| {
-            assert_eq!(offset, taken.len());
+        let end = dispatch!(Level::new(), simd => first_line_by_blocks(simd, units, |offset, block| {
+            assert!(offset <= taken.len());
+            taken.truncate(offset);
             taken.extend(block.iter().map(|&unit| unit.into()));
-        });
+        }));
         assert_eq!(end, points.iter().position(|&point| point == 0x0a));
         assert!(taken.starts_with(&points[..end.unwrap_or(points.len())]));
     }

@@ -1,3 +1,4 @@
+import gc
 import pickle
 
 import pytest
@@ -54,6 +55,41 @@ def test_split_cases(case):
 def test_parse_recovers_what_was_rendered(round, asked):
     by_seat = sorted(asked, key=lambda question: list(CouncilSeat).index(question.seat))
     assert WitnessBatch.parse(WitnessBatch(round, asked).render()) == WitnessBatch(round, by_seat)
+
+
+class Subclass(str):
+    __slots__ = ()
+
+
+@pytest.mark.parametrize("widest", "aé漢🙂", ids=ascii)
+@pytest.mark.parametrize("letter", "aé漢🙂", ids=ascii)
+@pytest.mark.parametrize("kind", [str, Subclass])
+def test_lines_of_every_length_render_in_text_of_every_width(widest, letter, kind):
+    for length in range(1, 140):
+        line = letter * length
+        # Each LF gets an indent, so many of them make the text outgrow its first room.
+        question = f"{line}{'\n' * length}{line}"
+        batch = WitnessBatch(
+            1,
+            [
+                BatchedQuestion(1, CouncilSeat.LAWYER, widest),
+                BatchedQuestion(2, CouncilSeat.LAWYER, kind(question)),
+            ],
+        )
+        text = f"{HEAD}> 1. {widest}\n>\n> 2. {line}{'\n>    ' * length}{line}\n"
+        assert batch.render() == text
+        assert WitnessBatch.parse(kind(text)) == batch
+
+
+def test_the_collector_tracks_a_parsed_batch_but_not_its_questions():
+    batch = WitnessBatch.parse(HEAD + "> 7. Why?\n")
+    assert (gc.is_tracked(batch), gc.is_tracked(batch.questions[0])) == (True, False)
+
+
+def test_a_question_without_its_fields_does_not_render():
+    sound = [BatchedQuestion(1, CouncilSeat.ARTIST, "Why?")] * 20
+    with pytest.raises(BatchError, match="never initialised"):
+        WitnessBatch(1, [*sound, object.__new__(BatchedQuestion), *sound]).render()
 
 
 @given(texts)

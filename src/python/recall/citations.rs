@@ -8,6 +8,7 @@ use super::model::{self, TOOL};
 use super::trace::{StoredOutput, is_json_text};
 use crate::json::{self, Cursor};
 use crate::python::input::json_text;
+use crate::python::keys::RecentKeys;
 use crate::recall::{Retrieved, first_citations, is_memory, unread_outputs};
 
 /// The index of each output that could not be read, an id that it holds, and the reason.
@@ -27,7 +28,8 @@ pub fn citations<'py, 'r>(
     py: Python<'py>,
     outputs: impl Iterator<Item = &'r Retrieved> + Clone,
 ) -> PyResult<Bound<'py, PyList>> {
-    let citations = first_citations(outputs).map(|citation| model::citation(py, &citation));
+    let common = &mut RecentKeys::take();
+    let citations = first_citations(outputs).map(|citation| model::citation(py, &citation, common));
     PyList::new(py, citations.collect::<PyResult<Vec<_>>>()?)
 }
 

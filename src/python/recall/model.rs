@@ -4,7 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::python::class::Class;
-use crate::python::keys::key_str;
+use crate::python::keys::RecentKeys;
 use crate::python::stored::decoded;
 use crate::recall::{Citation, Footer};
 
@@ -30,13 +30,17 @@ static CITATION: Class<6> = Class::new(
 static META: Class<2> = Class::new(MODELS, "RecallMeta", ["found", "uncertainty"]);
 
 /// A `MemoryCitation`.
-pub fn citation<'py>(py: Python<'py>, citation: &Citation) -> PyResult<Bound<'py, PyAny>> {
+pub fn citation<'py>(
+    py: Python<'py>,
+    citation: &Citation,
+    common: &mut RecentKeys,
+) -> PyResult<Bound<'py, PyAny>> {
     let values = [
         text(py, Some(citation.entity))?,
-        common_text(py, citation.type_name)?,
+        common_text(py, citation.type_name, common)?,
         text(py, citation.name)?,
         citation.confidence.into_bound_py_any(py)?,
-        common_text(py, citation.source)?,
+        common_text(py, citation.source, common)?,
         text(py, citation.created_at)?,
     ];
     CITATION.build_leaf(py, values)
@@ -53,8 +57,12 @@ pub fn text<'py>(py: Python<'py>, text: Option<&str>) -> PyResult<Bound<'py, PyA
 
 /// The same, for a text that many memories share.
 #[inline]
-pub fn common_text<'py>(py: Python<'py>, text: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
-    text.map(|text| key_str(py, text))
+pub fn common_text<'py>(
+    py: Python<'py>,
+    text: Option<&str>,
+    common: &mut RecentKeys,
+) -> PyResult<Bound<'py, PyAny>> {
+    text.map(|text| common.get(py, text))
         .transpose()?
         .into_bound_py_any(py)
 }

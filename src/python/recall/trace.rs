@@ -77,12 +77,12 @@ fn tool_traces<'py, C: ToPython<'py>>(
         let output = used.result_index.and_then(|index| outputs[index].take());
         let is_error = output.as_ref().and_then(|output| output.is_error);
         let values = [
-            used.name().into_bound_py_any(py)?,
+            model::text(py, Some(used.name()))?,
             to_python(
                 py,
                 used.call.map_or(&Payload::Missing, |call| &call.arguments),
             )?,
-            used.id().into_bound_py_any(py)?,
+            model::text(py, used.id())?,
             match output {
                 Some(output) if output.payload.is_text() => {
                     StoredOutput(output.into_owned()).into_bound_py_any(py)?

@@ -7,6 +7,7 @@ use pyo3::types::{PyDict, PyTuple};
 use super::model::{common_text, text};
 use crate::jobs::usage::{CountUsage, MemoryUse, ToolCount, Usage};
 use crate::python::class::Class;
+use crate::python::keys::RecentKeys;
 use crate::python::scan::{Deliver, Listing, Scan, options};
 use crate::report::Format;
 
@@ -69,7 +70,7 @@ fn tool_count<'py>(py: Python<'py>, name: &str, count: ToolCount) -> PyResult<Bo
 fn memory_use<'py>(py: Python<'py>, entity: &str, used: &MemoryUse) -> PyResult<Bound<'py, PyAny>> {
     let values = [
         text(py, Some(entity))?,
-        common_text(py, used.type_name.as_deref())?,
+        common_text(py, used.type_name.as_deref(), &mut RecentKeys::take())?,
         text(py, used.name.as_deref())?,
         used.retrieved.into_bound_py_any(py)?,
         used.behind_beliefs.into_bound_py_any(py)?,

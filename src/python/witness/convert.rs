@@ -276,40 +276,46 @@ pub fn members<'m>(
 }
 
 /// The members of `CouncilSeat`, in the order of [`Seat::ALL`].
-#[inline(always)]
-fn seats(py: Python<'_>) -> PyResult<&Vec<Py<PyAny>>> {
-    static SEATS: Members = PyOnceLock::new();
-    members(
-        py,
-        &SEATS,
-        "CouncilSeat",
-        Seat::ALL.into_iter().map(Seat::name),
-    )
-}
+#[derive(Clone, Copy)]
+pub struct Seats<'py>(Python<'py>, &'py [Py<PyAny>]);
 
-#[inline(always)]
-pub fn seat(value: &Value) -> Result<Seat> {
-    // Seats come in no foreseeable order, so all four are compared without a branch.
-    let members = seats(value.py())?.iter().zip(1..);
-    match members
-        .map(|(member, nth)| nth * usize::from(member.is(value)))
-        .sum::<usize>()
-    {
-        0 => Seat::parse(as_str(value)?),
-        nth => Ok(Seat::ALL[nth - 1]),
+impl<'py> Seats<'py> {
+    #[inline(always)]
+    pub fn get(py: Python<'py>) -> PyResult<Self> {
+        static SEATS: Members = PyOnceLock::new();
+        let names = Seat::ALL.into_iter().map(Seat::name);
+        Ok(Self(
+            py,
+            &members(py, &SEATS, "CouncilSeat", names)?[..Seat::ALL.len()],
+        ))
+    }
+
+    #[inline(always)]
+    pub fn member(self, seat: Seat) -> Value<'py> {
+        self.1[seat as usize].bind(self.0).clone()
+    }
+
+    #[inline(always)]
+    pub fn read(self, value: &Value) -> Result<Seat> {
+        // Seats come in no foreseeable order, so all four are compared without a branch.
+        let mut found = None;
+        for (member, seat) in self.1.iter().zip(Seat::ALL) {
+            found = std::hint::select_unpredictable(member.is(value), Some(seat), found);
+        }
+        found.map_or_else(|| Seat::parse(as_str(value)?), Ok)
     }
 }
 
 impl ToPy for Seat {
     #[inline]
     fn to_py<'py>(&self, py: Python<'py>) -> Result<Value<'py>> {
-        Ok(seats(py)?[*self as usize].bind(py).clone())
+        Ok(Seats::get(py)?.member(*self))
     }
 }
 
 impl FromPy<'_> for Seat {
     fn from_py(value: Value, _: &Keep) -> Result<Self> {
-        seat(&value)
+        Seats::get(value.py())?.read(&value)
     }
 }
 

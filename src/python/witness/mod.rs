@@ -1,13 +1,14 @@
 //! `onrecord._core.witness`.
 
+mod batch;
 mod convert;
 mod dataclass;
 mod decision;
+mod dm;
 mod json_schema;
 mod models;
 mod questions;
 mod records;
-mod text;
 
 use pyo3::prelude::*;
 
@@ -30,14 +31,14 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
         records::testimony_attachment_name,
         questions::testimony_questions,
         records::witness_id,
-        text::escape,
-        text::join_dms,
-        text::normalize_line_breaks,
-        text::parse,
-        text::part_label,
-        text::render,
-        text::split_for_dms,
-        text::unescape,
+        batch::escape,
+        batch::normalize_line_breaks,
+        batch::parse,
+        batch::render,
+        batch::unescape,
+        dm::join_dms,
+        dm::part_label,
+        dm::split_for_dms,
     );
     Ok(())
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::escape::push_escape;
 use super::{BatchError, HEADING, indent};
-use crate::witness::chars::{Append, Builder, Chars};
+use crate::witness::chars::{Append, Builder, Chars, append_line};
 use crate::witness::ids::{QuestionId, Seat};
 
 /// A list that needs no allocation for a batch of the usual size.
@@ -32,7 +32,7 @@ pub fn render<C: Chars + ?Sized>(
     let prose: usize = questions.iter().map(|q| q.text.size()).sum();
     let mut out = C::buffer(usual_room(questions.len(), prose));
     render_into(&mut out, round, questions, |out, id, text, _| {
-        push_question(out, id, &**text)
+        push_question(out, id, &**text, append_line)
     })?;
     Ok(out)
 }
@@ -97,16 +97,21 @@ fn in_seat_order<T>(questions: &[Question<T>]) -> FewOf<&Question<T>> {
     sorted
 }
 
-/// Writes one question, from its id to its last LF.
+/// Writes one question, from its id to its last LF. `push_line` does what [`append_line`] does.
 #[inline(always)]
-pub fn push_question<C: Chars + ?Sized>(out: &mut impl Append<C>, id: &str, text: &C) {
+pub fn push_question<'t, C: Chars + ?Sized, B: Append<C>>(
+    out: &mut B,
+    id: &str,
+    text: &'t C,
+    push_line: impl Fn(&mut B, &'t C) -> Option<&'t C>,
+) {
     out.push_ascii(id);
     match text.byte(0) {
         None | Some(b'\n') => out.push_ascii("."),
         _ => out.push_ascii(". "),
     }
     let mut rest = push_escape(out, text);
-    while let Some(after) = out.append_line(rest) {
+    while let Some(after) = push_line(out, rest) {
         out.push_ascii(indent(id.len()));
         rest = push_escape(out, after);
     }
