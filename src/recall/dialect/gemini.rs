@@ -49,7 +49,6 @@ fn candidate<C: Cursor>(builder: &mut Builder<C>, candidate: &Node<C>) -> Result
 
 /// Reads a part without a `type`. Bedrock's text is spelled the same.
 pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Result<bool> {
-    let inner = |keys| part.any(keys).map(Node::object).transpose();
     let has_text = part.has("text");
     if has_text && part.flag(["thought"])? != Some(true) {
         super::text(builder, part)?;
@@ -58,14 +57,14 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
     if has_text && part.members.len() == 1 {
         return Ok(true);
     }
-    if let Some(call) = inner(["functionCall", "function_call"])? {
+    if let Some(call) = inner(part, ["functionCall", "function_call"])? {
         builder.note_form(Form::Gemini);
         builder.call(
             call.id(["id"])?,
             call.name()?,
             Payload::carried(call.get("args"))?,
         )?;
-    } else if let Some(result) = inner(["functionResponse", "function_response"])? {
+    } else if let Some(result) = inner(part, ["functionResponse", "function_response"])? {
         if result
             .get("parts")
             .is_some_and(|media| media.items().is_ok_and(|all| !all.is_empty()))
@@ -73,23 +72,23 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
             builder.opaque();
         }
         builder.result(result.id(["id"])?, result.name()?, output(result)?);
-    } else if let Some(call) = inner(["toolCall", "tool_call"])? {
+    } else if let Some(call) = inner(part, ["toolCall", "tool_call"])? {
         let name = hosted_name(call)?;
         builder.note_form(Form::Gemini);
         builder
             .call(call.id(["id"])?, name, Payload::data(call.get("args")))?
             .due = Due::FromProvider;
-    } else if let Some(result) = inner(["toolResponse", "tool_response"])? {
+    } else if let Some(result) = inner(part, ["toolResponse", "tool_response"])? {
         builder.result(result.id(["id"])?, hosted_name(result)?, output(result)?);
         builder.opaque();
-    } else if let Some(code) = inner(["executableCode", "executable_code"])? {
+    } else if let Some(code) = inner(part, ["executableCode", "executable_code"])? {
         let (name, code_text) = (
             Some(CODE_TOOL.to_owned().into()),
             Payload::data(code.get("code")),
         );
         builder.note_form(Form::Gemini);
         builder.call(code.id(["id"])?, name, code_text)?.due = Due::FromProvider;
-    } else if let Some(result) = inner(["codeExecutionResult", "code_execution_result"])? {
+    } else if let Some(result) = inner(part, ["codeExecutionResult", "code_execution_result"])? {
         let is_error = result
             .word("outcome")?
             .map(|outcome| &*outcome != "OUTCOME_OK");
@@ -115,6 +114,12 @@ pub(super) fn part<C: Cursor>(builder: &mut Builder<C>, part: Object<C>) -> Resu
         return Ok(has_text || part.members.iter().all(is_blank));
     }
     Ok(true)
+}
+
+/// The object under either spelling of a key. Inlined, its keys are hashed as it is compiled.
+#[inline(always)]
+fn inner<'n, C: Cursor>(part: Object<'n, C>, keys: [&str; 2]) -> Result<Option<Object<'n, C>>> {
+    part.any(keys).map(Node::object).transpose()
 }
 
 fn hosted_name<C: Cursor>(part: Object<C>) -> Result<Option<C::Str>> {

@@ -189,8 +189,12 @@ impl<C: Cursor> Output<C> {
     /// Reads blocks, each one alone.
     pub(in crate::recall) fn of_blocks(blocks: &[Block<C>]) -> Result<Self> {
         let has_media = blocks.iter().any(|block| matches!(block, Block::Media));
-        if let [Block::Data(only)] = blocks {
-            return Self::data(Some(only));
+        match blocks {
+            [Block::Data(only)] => return Self::data(Some(only)),
+            [Block::Text(only)] if C::IS_TEXT && only.is(Kind::String) => {
+                return Ok(Self::unsearched(Payload::data(Some(only))));
+            }
+            _ => {}
         }
         let (mut values, mut retrieved) = (Vec::new(), Retrieved::default());
         for block in blocks {
