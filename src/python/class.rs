@@ -92,32 +92,32 @@ impl<const N: usize> Class<N> {
         &self,
         instance: &'a Bound<'py, PyAny>,
     ) -> Result<[&'a Bound<'py, PyAny>; N]> {
-        let (class, offsets) = self.find(instance.py())?;
-        // SAFETY: both pointers are to live objects, and the second is a type.
-        if unsafe { ffi::PyObject_TypeCheck(instance.as_ptr(), class.as_ptr().cast()) } == 0 {
-            return Err(unexpected(instance, self.name));
-        }
+        let found = self.find(instance.py())?;
+        let slots = slots_of(instance, found).ok_or_else(|| unexpected(instance, self.name))?;
         let mut values = [instance; N];
-        for (value, &offset) in values.iter_mut().zip(offsets) {
-            // SAFETY: an instance of the class or of a subclass has object slots at these offsets.
-            // Each is a pointer that may be null, as this type is.
-            let slot: &Option<Py<PyAny>> =
-                unsafe { &*instance.as_ptr().byte_offset(offset).cast() };
+        for (value, slot) in values.iter_mut().zip(slots) {
             let empty = || Fault::schema(format_args!("the {} was never initialised", self.name));
-            *value = slot.as_ref().ok_or_else(empty)?.bind(instance.py());
+            // SAFETY: the slot lasts as long as its instance, and the caller leaves it as it is.
+            *value = unsafe { &*slot }
+                .as_ref()
+                .ok_or_else(empty)?
+                .bind(instance.py());
         }
         Ok(values)
     }
 
     /// Prepares for opening each of `instances` in turn. Call it at every turn, with those left.
+    /// It runs no Python code.
     #[inline(always)]
     pub fn prefetch(&self, instances: &[Bound<PyAny>]) {
-        if let Some(later) = instances.get(2 * prefetch::AHEAD) {
+        if let Some(later) = instances.get(2 * prefetch::AHEAD)
+            && let Some(found) = self.found.get(later.py())
+        {
             prefetch::object(later.as_ptr());
-            // SAFETY: only their addresses are read, and at once.
-            if let Ok(values) = unsafe { self.peek(&instances[prefetch::AHEAD]) } {
-                for value in values {
-                    prefetch::object(value.as_ptr());
+            if let Some(slots) = slots_of(&instances[prefetch::AHEAD], found) {
+                for slot in slots {
+                    // SAFETY: the slot is that of a live instance.
+                    prefetch::object(unsafe { slot.cast::<*mut ffi::PyObject>().read() });
                 }
             }
         }
@@ -154,6 +154,19 @@ impl<const N: usize> Class<N> {
             Ok((class.unbind(), offsets))
         })
     }
+}
+
+/// The slots of `instance`, each of which may be empty, if it is one of the class or a subclass.
+#[inline(always)]
+fn slots_of<const N: usize>(
+    instance: &Bound<PyAny>,
+    (class, offsets): &(Py<PyType>, [isize; N]),
+) -> Option<impl Iterator<Item = *const Option<Py<PyAny>>>> {
+    let instance = instance.as_ptr();
+    // SAFETY: both pointers are to live objects, and the second is a type.
+    let is_instance = unsafe { ffi::PyObject_TypeCheck(instance, class.as_ptr().cast()) } != 0;
+    let slot = move |&offset| instance.wrapping_byte_offset(offset).cast_const().cast();
+    is_instance.then(|| offsets.iter().map(slot))
 }
 
 #[cold]

@@ -86,6 +86,22 @@ def test_the_collector_tracks_a_parsed_batch_but_not_its_questions():
     assert (gc.is_tracked(batch), gc.is_tracked(batch.questions[0])) == (True, False)
 
 
+def test_no_code_of_the_callers_runs_before_render_fails():
+    class Name(str):
+        __slots__ = ()
+
+        def __str__(self):
+            calls.append(self)
+            return "Odd"
+
+    calls, odd = [], type("Odd", (), {})
+    odd.__name__ = Name("Odd")
+    sound = [BatchedQuestion(1, CouncilSeat.ARTIST, "Why?")] * 20
+    with pytest.raises(BatchError, match="found Odd"):
+        WitnessBatch(1, [*sound, odd(), *sound]).render()
+    assert len(calls) == 1
+
+
 def test_a_question_without_its_fields_does_not_render():
     sound = [BatchedQuestion(1, CouncilSeat.ARTIST, "Why?")] * 20
     with pytest.raises(BatchError, match="never initialised"):

@@ -66,6 +66,7 @@ pub fn render<'py>(model: &Value<'py>) -> PyResult<Str<'py>> {
         storage = storage.max(storage_of(text, question.text));
         questions.push(question);
     }
+    // Lines are copied in whole blocks, of which the last may go past the end.
     let room = batch::usual_room(questions.len(), prose) + BLOCK;
     // The text is shortened before it is freed, so freeing it teaches the allocator nothing.
     allocator::expect(storage.width() * room);
