@@ -1,5 +1,13 @@
 //! How the ids of memory elements are spelled.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+use memchr::memmem::Finder;
+
+use crate::json::strings::unescape;
+
 /// The kinds of element that are memories. Evidence and activities only say where one came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntityKind {
@@ -55,10 +63,19 @@ pub fn may_name_id(json: &str) -> bool {
     let bytes = json.as_bytes();
     let after = |count| bytes.get(count..).unwrap_or_default();
     let triples = bytes.iter().zip(after(1)).zip(after(2));
-    triples.fold(false, |any, ((&tag, &joint), &digit)| {
+    let has_plain_id = triples.fold(false, |any, ((&tag, &joint), &digit)| {
         let is_tag = (tag == b'C') | (tag == b'P') | (tag == b'A');
         any | (is_tag & ((joint == b'-') | (joint == b':')) & digit.is_ascii_digit())
-    })
+    });
+    has_plain_id || escapes_word(json)
+}
+
+/// Whether JSON may spell a character of a word as an escape. It is free to, but hardly any does.
+fn escapes_word(json: &str) -> bool {
+    static OPENING: LazyLock<Finder> = LazyLock::new(|| Finder::new("u00"));
+    let byte_after = |at: usize| u8::from_str_radix(json.get(at + 3..at + 5)?, 16).ok();
+    let mut escaped = OPENING.find_iter(json.as_bytes()).filter_map(byte_after);
+    escaped.any(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte))
 }
 
 /// Whether text that is not read as JSON spells out elements, beliefs or an envelope.
@@ -86,11 +103,20 @@ pub fn named_ids(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The same in JSON as it is spelled, where a word may also start after an escape.
-pub fn named_ids_in_json(json: &str) -> impl Iterator<Item = &str> {
-    ids_between(json, |before| {
-        matches!(before, [.., b'\\', _] | [.., b'\\', b'u', _, _, _, _])
+pub fn named_ids_in_json(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let (spelled, text) = match escapes_word(json) {
+        true => ("", unescape(Level::new(), json)),
+        false => (json, String::new()),
+    };
+    let starts_word = |before: &[u8]| {
+        let ([word @ .., b'-' | b'_'] | word) = before;
+        matches!(word, [.., b'\\', _] | [.., b'\\', b'u', _, _, _, _])
             || !word_goes_on(before.iter().rev())
-    })
+    };
+    let in_text = Vec::from_iter(ids_between(&text, starts_word).map(|id| id.to_owned().into()));
+    ids_between(spelled, starts_word)
+        .map(Cow::Borrowed)
+        .chain(in_text)
 }
 
 #[inline]

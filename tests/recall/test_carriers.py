@@ -1,11 +1,19 @@
 """Outputs in strings, text blocks and MCP results, and outputs that cannot be read."""
 
 import json
+import re
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
-from onrecord import UncalledToolWarning
-from onrecord.recall import RecallTrace, UnreadOutputWarning, extract_memory_citations
+from onrecord import UncalledToolWarning, check
+from onrecord.recall import (
+    RecallTrace,
+    UnreadOutputWarning,
+    extract_memory_citations,
+    read_conversation,
+)
 from tests.recall.builders import (
     assistant,
     call,
@@ -13,6 +21,7 @@ from tests.recall.builders import (
     cited,
     codes,
     concept,
+    footer,
     output,
     reply,
     text,
@@ -142,3 +151,47 @@ def test_an_output_that_cannot_be_read_is_reported(messages):
 def test_other_text_is_not_reported(messages):
     assert trace_of(messages).unread_outputs() == []
     assert cited(messages) == []
+
+
+FRAGMENTS = ["C-7", "-C-7", "_C-7_", "C", "7", "-", "_", " ", "\n", "\t", "—", "Found", "1" * 1000]
+
+
+def spelled(record, escaped):
+    """The JSON of `record`, with each of the characters that are `escaped` as `\\uXXXX`."""
+    return re.sub(
+        r'"(?:[^"\\]|\\.)*"',
+        lambda string: '"{}"'.format(
+            "".join(
+                f"\\u{ord(c):04x}" if c in escaped else json.dumps(c)[1:-1]
+                for c in json.loads(string[0])
+            )
+        ),
+        json.dumps(record),
+    )
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS)).map("".join), st.sets(st.sampled_from("C-7_\n")))
+@example("Found:\n_C-7_", set())
+@example("Found C-7", {"-"})
+@example("1" * 1000 + "\n", set())
+def test_a_text_is_read_alike_in_each_carrier_and_spelling(prose, escaped):
+    answer = assistant(text("It is C-7." + footer(found=True)))
+
+    def read(record):
+        conversation = read_conversation(record)
+        return conversation.trace.tools[0].output, len(conversation.unread)
+
+    # Two blocks are unescaped before they are searched, and so are Python's own values.
+    unescaped = {"messages": [*carried([IMAGE, text(prose)]), answer]}
+    expected = read(unescaped)
+    for content in (prose, [text(prose)]):
+        record = {"messages": [*carried(content), answer]}
+        assert read(record) == read(spelled(record, escaped)) == expected
+        found = [finding.code for finding in check(spelled(record, escaped))]
+        assert found == codes(record)
+        assert ("output-not-json" in found) == bool(expected[1])
+
+
+def test_an_id_in_data_counts_however_it_is_spelled():
+    record = {"messages": [*carried({"note": "See C-7."}), assistant(text("C-7" + footer()))]}
+    assert [found.code for found in check(spelled(record, "C-7"))] == codes(record)

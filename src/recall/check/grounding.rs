@@ -113,6 +113,6 @@ fn remove_seen(ids: &mut HashSet<&str>, conversation: &Conversation, tools: Opti
         .filter(|said| said.speaker != Speaker::Assistant);
     let shown = conversation.shown.iter().map(|(_, shown)| shown);
     for text in said.map(|said| &said.text).chain(shown) {
-        text.named_ids().into_iter().for_each(&mut remove);
+        text.named_ids().iter().for_each(|id| remove(id));
     }
 }

@@ -186,9 +186,8 @@ impl<C: Cursor> Output<C> {
         unwrapped.map_or_else(|| Self::data(node), Ok)
     }
 
-    /// Reads blocks, each one alone.
+    /// Reads blocks, each one alone. A lone text waits to be searched, as a plain string does.
     pub(in crate::recall) fn of_blocks(blocks: &[Block<C>]) -> Result<Self> {
-        let has_media = blocks.iter().any(|block| matches!(block, Block::Media));
         match blocks {
             [Block::Data(only)] => return Self::data(Some(only)),
             [Block::Text(only)] if C::IS_TEXT && only.is(Kind::String) => {
@@ -212,7 +211,7 @@ impl<C: Cursor> Output<C> {
             Err(values) => Payload::Blocks(values.into()),
         };
         Ok(Self {
-            has_media,
+            has_media: blocks.iter().any(|block| matches!(block, Block::Media)),
             ..Self::new(payload, Some(retrieved.into()))
         })
     }
@@ -353,11 +352,12 @@ fn holds_no_mcp_result<'t>(token: &'t str) -> bool {
 
 /// Whether a JSON string plainly holds neither JSON nor an id, so that it need not be unescaped.
 fn is_mere_prose(token: &str) -> bool {
-    let text = token[1..].trim_ascii_start().as_bytes();
-    // A listing starts with the number of a line, and a number alone is short.
-    let may_be_json = match text[0] {
-        b'0'..=b'9' | b'-' => text.len() < 1000,
-        first => b"{[\\tfn".contains(&first),
+    let text = token[1..token.len() - 1].trim_ascii_start().as_bytes();
+    // A listing starts with the number of a line, so it takes more than that to be a number.
+    let is_of_number = |byte: &u8| byte.is_ascii_hexdigit() || b"+-. \\tnru".contains(byte);
+    let may_be_json = match text.first() {
+        Some(b'0'..=b'9' | b'-') => text.iter().all(is_of_number),
+        first => first.is_some_and(|first| b"{[\\tfn".contains(first)),
     };
     !may_be_json && named_ids_in_json(token).next().is_none()
 }

@@ -109,9 +109,9 @@ impl Payload<Reader<'_>> {
     }
 
     /// The ids of memories that stand in it as whole words.
-    pub(in crate::recall) fn named_ids(&self) -> Vec<&str> {
+    pub(in crate::recall) fn named_ids(&self) -> Vec<Cow<'_, str>> {
         match self {
-            Self::Prose(text) => ids::named_ids(text).collect(),
+            Self::Prose(text) => ids::named_ids(text).map(Cow::Borrowed).collect(),
             other => ids::named_ids_in_json(other.json().unwrap_or_default()).collect(),
         }
     }

@@ -76,7 +76,7 @@ impl Retrieved {
     /// Notes the ids in JSON. Unless every one of them counts, that takes a thorough walk.
     pub(super) fn add_mentions(&mut self, json: &str, all_count: bool) {
         if all_count {
-            ids::named_ids_in_json(json).for_each(|id| self.mention(id));
+            ids::named_ids_in_json(json).for_each(|id| self.mention(&id));
         } else {
             let walked = Walk::new(self, true).value(&mut Reader::new(json), Holder::Output);
             walked.expect("this JSON was read before it was kept");
