@@ -17,7 +17,7 @@ use crate::diagnostic::Position;
 pub const BLOCK_BYTES: usize = 256 << 10;
 
 /// The record that a block's end cuts through is copied twice. So after large records a block is
-/// made to hold this many of them, as long as it grows no more than `MAX_STRETCH` times.
+/// made to hold this many of them, up to `MAX_STRETCH` times its usual size.
 const RECORDS_IN_BLOCK: usize = 16;
 const MAX_STRETCH: usize = 4;
 

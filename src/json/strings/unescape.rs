@@ -22,7 +22,8 @@ pub fn append_unescaped(level: Level, start: String, spelled: &str) -> String {
     let text = dispatch!(level, simd => unescape_with(simd, spelled, text));
     debug_assert!(str::from_utf8(&text).is_ok());
     // SAFETY: after those of `start`, the bytes are those of `spelled`, with only ASCII removed, or
-    // replaced by ASCII or by an encoded `char`. That holds for any input, valid JSON or not.
+    // replaced by ASCII or by an encoded `char`. That holds for any input, valid JSON or not,
+    // since two backslashes that escape are never neighbours.
     unsafe { String::from_utf8_unchecked(text) }
 }
 
@@ -97,7 +98,8 @@ fn push_without<S: Simd>(text: &mut Vec<u8>, bytes: u8x64<S>, dropped: u64) {
     gaps += zeros.slide_within_blocks::<{ LANE - 2 }>(gaps);
     gaps += zeros.slide_within_blocks::<{ LANE - 4 }>(gaps);
     gaps += zeros.slide_within_blocks::<{ LANE - 8 }>(gaps);
-    // A byte comes from as far ahead as there are gaps up to there. Each guess halves the error.
+    // A byte comes from as far ahead as there are gaps up to there. Each guess at least halves
+    // the error, which is at most 8, so the fourth is right.
     let places = u8x64::load_array(simd, std::array::from_fn(|at| (at % LANE) as u8));
     let mut sources = places + gaps;
     for _ in 0..3 {
