@@ -30,11 +30,9 @@ impl ShortKey {
     /// Its bytes, without the padding.
     pub fn bytes(&self) -> &[u8] {
         let padded: &[u8] = bytemuck::cast_slice(&self.0);
-        let padding = self
-            .0
-            .iter()
-            .map(|word| u64::from_le(*word).leading_zeros() as usize / 8);
-        &padded[..padded.len() - padding.sum::<usize>()]
+        let last = self.0.iter().rposition(|&word| word != 0).unwrap_or(0);
+        let padding = u64::from_le(self.0[last]).leading_zeros() as usize / 8;
+        &padded[..8 * (last + 1) - padding]
     }
 }
 

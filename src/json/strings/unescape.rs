@@ -118,8 +118,20 @@ fn push_without<S: Simd>(text: &mut Vec<u8>, bytes: u8x64<S>, dropped: u64) {
 /// How many escapes there are, unless one is a `\uXXXX`.
 #[inline(always)]
 fn count_short_escapes<S: Simd>(simd: S, spelled: &[u8]) -> Option<usize> {
-    let (mut escapes, mut count, mut code_units) = (Escapes::default(), 0, 0);
-    for at in (0..spelled.len()).step_by(BLOCK) {
+    // Until a backslash or a `u` follows one, every backslash starts a short escape.
+    let (mut start, mut count) = (0, 0);
+    let blocks_from = |at| spelled.get(at..).unwrap_or_default().as_chunks::<BLOCK>().0;
+    for (bytes, after) in blocks_from(0).iter().zip(blocks_from(1)) {
+        let backslashes = u8x64::load_array_ref(simd, bytes).simd_eq(b'\\');
+        let after = u8x64::load_array_ref(simd, after);
+        if (backslashes & (after.simd_eq(b'\\') | after.simd_eq(b'u'))).any_true() {
+            break;
+        }
+        count += backslashes.to_bitmask().count_ones() as usize;
+        start += BLOCK;
+    }
+    let (mut escapes, mut code_units) = (Escapes::default(), 0);
+    for at in (start..spelled.len()).step_by(BLOCK) {
         let bytes = load(simd, spelled, at);
         let Marks { escaping, escaped } = escapes.next(bytes);
         count += escaping.count_ones() as usize;
