@@ -88,13 +88,7 @@ pub trait Cursor: Sized {
     }
 
     /// The type of the value, or `None` for a value of the caller's that JSON has no type for.
-    #[inline]
-    fn json_kind(&mut self) -> Result<Option<Kind>> {
-        match self.kind() {
-            Err(fault) if fault.is_fatal() => Err(fault),
-            kind => Ok(kind.ok()),
-        }
-    }
+    fn json_kind(&mut self) -> Result<Option<Kind>>;
 
     /// Skips the value and keeps it.
     #[inline(always)]

@@ -124,9 +124,11 @@ pub fn search<C: Cursor>(response: &Reply<C>) -> Result<Search<C>> {
 
 #[inline]
 fn names_its_element<C: Cursor>(hit: &Reply<C>) -> diagnostic::Result<bool> {
-    let inner = hit.cursor().member("element", |element| {
-        element.member("id", |id| id.keep().map(Some))
-    })?;
+    let inner = hit.cursor().member(
+        "element",
+        #[inline(always)]
+        |element| element.member("id", |id| id.keep().map(Some)),
+    )?;
     let is_same = |own: &str| Reply::<C>::text(&inner.map(Reply), |inner| inner == own);
     Ok(Reply::text(&hit.get("id")?, is_same)?.transpose()? == Some(Some(true)))
 }

@@ -35,7 +35,7 @@ impl<C: Cursor> Reply<C> {
     }
 
     /// An object's member, unless that is null.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, key: &str) -> Result<Option<Self>> {
         Ok(self
             .cursor()
@@ -69,7 +69,7 @@ impl<C: Cursor> Reply<C> {
     }
 
     /// Lends the text of a string to `read`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text<T>(value: &Option<Self>, read: impl FnOnce(&str) -> T) -> Result<Option<T>> {
         value
             .as_ref()

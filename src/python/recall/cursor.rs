@@ -41,7 +41,7 @@ impl<'py> PyCursor<'py> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn dict(&self) -> Result<Cow<'_, Bound<'py, PyDict>>> {
         self.check_depth()?;
         match self
@@ -99,7 +99,7 @@ impl<'py> PyCursor<'py> {
 }
 
 /// The text of a `str`. Checking for the exact type first saves a call into Python.
-#[inline]
+#[inline(always)]
 fn text_of<'a>(value: &'a Bound<PyAny>) -> Result<Option<Cow<'a, str>>> {
     let text = value.cast_exact::<PyString>().ok();
     let Some(text) = text.or_else(|| value.cast().ok()) else {
@@ -158,6 +158,17 @@ impl<'py> Cursor for PyCursor<'py> {
     #[inline]
     fn spelling(_: &Self::Kept) -> Option<&str> {
         None
+    }
+
+    #[inline(always)]
+    fn json_kind(&mut self) -> Result<Option<Kind>> {
+        if self.value.is_exact_instance_of::<PyDict>() {
+            return Ok(Some(Kind::Object));
+        }
+        match self.kind() {
+            Err(fault) if fault.is_fatal() => Err(fault),
+            kind => Ok(kind.ok()),
+        }
     }
 
     #[inline]
