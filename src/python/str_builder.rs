@@ -46,6 +46,15 @@ impl Storage {
         text.as_ptr().wrapping_byte_add(header).cast()
     }
 
+    /// The storage for some `points` of a text that has this one. Those of ASCII need no search.
+    #[inline(always)]
+    pub fn of_part<U: Pod + Into<u32>>(self, points: &[U]) -> Self {
+        match self {
+            Self::Ascii => self,
+            _ => Self::of(points),
+        }
+    }
+
     /// The storage for these code points.
     #[inline]
     pub fn of<U: Pod + Into<u32>>(points: &[U]) -> Self {

@@ -113,14 +113,14 @@ fn render_as<'py>(
 #[pyfunction]
 pub fn parse<'py>(text: &Str<'py>) -> PyResult<Value<'py>> {
     let points = points(text)?;
-    let is_ascii = storage_of(text, points) == Storage::Ascii;
-    with_units!(points, |units| parse_units(text.py(), units, is_ascii))
+    let whole = storage_of(text, points);
+    with_units!(points, |units| parse_units(text.py(), units, whole))
 }
 
 fn parse_units<'py, C: Chars + ?Sized>(
     py: Python<'py>,
     text: &C,
-    is_ascii: bool,
+    whole: Storage,
 ) -> PyResult<Value<'py>> {
     let (seats, extra, mut scratch) = (Seats::get(py)?, no_extra(py)?, C::buffer(1024));
     let (mut questions, mut failure) = (FewOf::new(), None);
@@ -130,11 +130,7 @@ fn parse_units<'py, C: Chars + ?Sized>(
         #[inline(always)]
         |question| {
             let text = question.text_in(&mut scratch);
-            let storage = match is_ascii {
-                true => Storage::Ascii,
-                false => Storage::of(text.units()),
-            };
-            let built = new_str_as(py, storage, text).and_then(
+            let built = new_str_as(py, whole.of_part(text.units()), text).and_then(
                 #[inline(always)]
                 |text| {
                     let (id, seat) = (question.id.to_py(py)?, seats.member(question.seat));

@@ -25,17 +25,18 @@ pub fn split_for_dms<'py>(text: &Str<'py>, max_bytes: i64) -> PyResult<Bound<'py
     let max_bytes = max_bytes
         .ok_or_else(|| PyValueError::new_err(format!("max_bytes must be at least {least}")))?;
     let points = points(text)?;
-    if storage_of(text, points) == Storage::Ascii {
+    let whole = storage_of(text, points);
+    if whole == Storage::Ascii {
         // Its size in UTF-8 needs no counting.
-        return split_units(text, text.to_str()?, Some(Storage::Ascii), max_bytes);
+        return split_units(text, text.to_str()?, whole, max_bytes);
     }
-    with_units!(points, |units| split_units(text, units, None, max_bytes))
+    with_units!(points, |units| split_units(text, units, whole, max_bytes))
 }
 
 fn split_units<'py, C: Chars + ?Sized>(
     text: &Str<'py>,
     units: &C,
-    known_storage: Option<Storage>,
+    whole: Storage,
     max_bytes: usize,
 ) -> PyResult<Bound<'py, PyList>> {
     if dm::fits(units, max_bytes) {
@@ -44,7 +45,7 @@ fn split_units<'py, C: Chars + ?Sized>(
     let pieces = dm::pieces(units, max_bytes);
     let parts = pieces.iter().zip(1..).map(|(piece, nth)| {
         let label = dm::part_label(nth, pieces.len());
-        let storage = known_storage.unwrap_or_else(|| Storage::of(piece.units()));
+        let storage = whole.of_part(piece.units());
         build_str!(text.py(), storage, label.len() + piece.size(), |part| {
             part.push_ascii(&label);
             part.append(*piece);
